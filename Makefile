@@ -1,0 +1,42 @@
+# Pass options with ARGS, as in `make run ARGS="--camera 1"` or `make test ARGS="-k referee"`.
+PYTHON ?= python3
+BIN := .venv/bin
+
+# .venv has ROS as wheels, which must not meet a sourced distribution.
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
+unexport RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: help setup demo run test lint format deps lock
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
+
+setup: ## Build .venv: ROS as wheels, the libraries, the messages and the hand model
+	@$(PYTHON) scripts/environment.py setup
+
+demo: setup ## Watch the virtual operator do the task
+	$(BIN)/lapsim demo $(ARGS)
+
+run: setup ## Practise in front of the webcam
+	$(BIN)/lapsim run $(ARGS)
+
+test: setup ## Run the tests
+	$(BIN)/pytest $(ARGS)
+
+lint: setup ## Check format, style, types and the import rules
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: setup ## Format the code
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+# A distribution's rclpy is built for the system's Python, whichever one is first on PATH.
+deps: PYTHON = /usr/bin/python3
+deps: ## On a ROS distribution: install the libraries and the hand model for colcon
+	@$(PYTHON) scripts/environment.py deps
+
+lock: setup ## Pin requirements/*.in anew; ARGS=--upgrade takes the newest releases
+	scripts/lock.sh $(ARGS)
