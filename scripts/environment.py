@@ -5,6 +5,8 @@ deps         For a colcon workspace on a ROS distribution: the libraries and the
 deps-python  Prints the interpreter of `deps`, for CMake.
 """
 
+from __future__ import annotations
+
 import fcntl
 import hashlib
 import os
@@ -18,16 +20,13 @@ SOURCE = Path(__file__).resolve().parents[1]
 REQUIREMENTS = SOURCE / "requirements"
 BUILD_INPUTS = ("msg/*.msg", "srv/*.srv", "cmake/*", "CMakeLists.txt", "package.xml", "setup.py")
 
+if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything checks the version)
+    sys.exit(f"{sys.executable} is too old; name Python 3.11 or newer: make PYTHON=python3.12 ...")
 sys.path.insert(0, str(SOURCE))
 
 from lapsim_ros.errors import LapsimError  # noqa: E402
+from lapsim_ros.install import system  # noqa: E402
 from lapsim_ros.install.paths import user_data_dir  # noqa: E402
-from lapsim_ros.install.system import (  # noqa: E402
-    require_build_tools,
-    require_libraries,
-    require_wheel_platform,
-    without_ros,
-)
 
 
 class Environment:
@@ -61,7 +60,7 @@ class Environment:
     def run(self, *arguments: str | Path) -> None:
         """Run this environment's Python, out of reach of any sourced ROS."""
         command = [self.python, *arguments]
-        subprocess.run(command, cwd=SOURCE, env=without_ros(os.environ), check=True)
+        subprocess.run(command, cwd=SOURCE, env=system.without_ros(os.environ), check=True)
 
     def install(self, *arguments: str | Path) -> None:
         """Install packages with uv, which takes seconds where pip takes minutes."""
@@ -85,11 +84,15 @@ class Environment:
         self.run("-m", "lapsim_ros.install.model")
 
 
+def require_system() -> None:
+    """Stop before any download if this machine lacks something."""
+    system.require_wheel_platform()
+    system.require_packages(system.missing_build_tools() | system.missing_libraries())
+
+
 def setup() -> None:
     """Bring .venv up to date."""
-    require_wheel_platform()
-    require_build_tools()
-    require_libraries()
+    require_system()
     venv = Environment(SOURCE / ".venv")
     inputs = [file for pattern in BUILD_INPUTS for file in SOURCE.glob(pattern)]
     editable = ("--no-deps", "--no-build-isolation", "--reinstall-package=lapsim-ros", "-e", SOURCE)
@@ -101,13 +104,12 @@ def setup() -> None:
 
 def deps_environment() -> Environment:
     """Return the environment of colcon installs. It outlives the source folder."""
-    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    return Environment(user_data_dir() / version)
+    return Environment(user_data_dir() / system.PYTHON)
 
 
 def deps() -> None:
     """Bring the environment of colcon installs up to date."""
-    require_libraries()
+    require_system()
     venv = deps_environment()
     with venv.locked():
         venv.install_libraries(REQUIREMENTS / "distribution.txt", "--system-site-packages")

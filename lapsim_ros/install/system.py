@@ -1,6 +1,7 @@
 """What the operating system must provide. Set-up runs this before any library is installed."""
 
 import ctypes
+import os
 import platform
 import shutil
 import sys
@@ -17,6 +18,7 @@ LIBRARIES = {
     "libEGL.so.1": "libegl1",
     "libglib-2.0.so.0": "libglib2.0-0",
 }
+PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 WHEEL_PLATFORM = ("Linux", "x86_64")
 WHEEL_GUARD = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 # What sourcing a ROS set-up file, or starting Python with the ROS wheels, leaves behind.
@@ -37,20 +39,40 @@ def without_ros(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _ROS_VARIABLES}
 
 
-def require_libraries() -> None:
-    """Raise unless the system libraries load."""
-    _require({name: package for name, package in LIBRARIES.items() if not _loads(name)})
+def ros_is_wheels() -> bool:
+    """Tell whether this Python has ROS installed as wheels, as opposed to a distribution."""
+    return find_spec("ros_wheels_bootstrapper") is not None
 
 
-def require_build_tools() -> None:
-    """Raise unless this machine can make a virtual environment and compile the messages."""
-    python = f"python{sys.version_info.major}.{sys.version_info.minor}"
+def require_one_ros() -> None:
+    """Raise unless exactly one ROS is in reach: the wheels, or a sourced distribution."""
+    if not ros_is_wheels():
+        if find_spec("rclpy") is None:
+            raise LapsimError(
+                "ROS is not sourced; run `source install/setup.bash` in your colcon workspace"
+            )
+        return
+    for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
+        if Path(prefix, "share", "rclpy").is_dir() and not Path(prefix).samefile(sys.prefix):
+            raise LapsimError(
+                f"{prefix} is sourced, but this install has its own ROS in {sys.prefix}; "
+                "use a terminal with no ROS sourced, or build with colcon (see docs/install.md)"
+            )
+
+
+def missing_libraries() -> dict[str, str]:
+    """Return the system libraries that do not load, each with its apt package."""
+    return {name: package for name, package in LIBRARIES.items() if not _loads(name)}
+
+
+def missing_build_tools() -> dict[str, str]:
+    """Return what is lacking to make an environment and compile messages, with its apt package."""
     needs = (
-        ("the venv module", f"{python}-venv", find_spec("ensurepip")),
-        ("Python.h", f"{python}-dev", Path(sysconfig.get_path("include"), "Python.h").exists()),
+        ("the venv module", f"{PYTHON}-venv", find_spec("ensurepip")),
+        ("Python.h", f"{PYTHON}-dev", Path(sysconfig.get_path("include"), "Python.h").exists()),
         ("a C++ compiler", "g++", shutil.which("c++")),
     )
-    _require({name: package for name, package, found in needs if not found})
+    return {name: package for name, package, found in needs if not found}
 
 
 def require_wheel_platform() -> None:
@@ -58,12 +80,13 @@ def require_wheel_platform() -> None:
     system, machine = platform.system(), platform.machine()
     if (system, machine) != WHEEL_PLATFORM:
         raise LapsimError(
-            f"the ROS and MediaPipe wheels do not exist for {system} on {machine}; "
+            f"the MediaPipe and ROS wheels do not exist for {system} on {machine}; "
             "use Linux on x86_64"
         )
 
 
-def _require(missing: Mapping[str, str]) -> None:
+def require_packages(missing: Mapping[str, str]) -> None:
+    """Raise with the one apt command that installs all that is `missing`, if anything is."""
     if missing:
         names, packages = ", ".join(missing), " ".join(missing.values())
         raise LapsimError(f"this machine lacks {names}; run `sudo apt install {packages}`")
