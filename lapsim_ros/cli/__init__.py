@@ -1,0 +1,1 @@
+"""The `lapsim` command, one file for each subcommand."""

@@ -1,0 +1,1 @@
+"""From hands, keys or a gamepad to 0..1 commands."""

@@ -1,0 +1,1 @@
+"""The endoscope picture and the window."""

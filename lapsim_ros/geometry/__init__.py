@@ -1,0 +1,1 @@
+"""Closed-form kinematics and reach."""

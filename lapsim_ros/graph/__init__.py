@@ -1,0 +1,1 @@
+"""Which components run, how they are wired, and the in-process scheduler."""

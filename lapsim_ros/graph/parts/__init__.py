@@ -1,0 +1,1 @@
+"""Each node's wiring, written once against `Ports` for both schedulers."""

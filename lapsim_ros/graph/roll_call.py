@@ -1,0 +1,52 @@
+"""Notice nodes that fall silent."""
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.ports import Ports
+from lapsim_ros.signals.health import GOODBYE, HEARTBEAT_PERIOD, Diagnostics, Level, NodeHealth
+
+_MISSED_BEATS = 3
+
+
+class RollCall:
+    """Keeps each node's latest report. A node counts once it has been heard."""
+
+    def __init__(self, ports: Ports, *, announce: bool = False) -> None:
+        """Listen to `/diagnostics`; with `announce`, also name silent nodes there."""
+        self._ports = ports
+        self._reports: dict[str, NodeHealth] = {}
+        self._missed: dict[str, int] = {}
+        self._diagnostics = ports.publisher(topics.DIAGNOSTICS) if announce else None
+        ports.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
+        ports.every(HEARTBEAT_PERIOD, self._call_roll)
+
+    def heard(self, node: str) -> bool:
+        """Tell whether a node has ever reported."""
+        return node in self._reports
+
+    def silent(self, node: str) -> bool:
+        """Tell whether a node has stopped reporting without a goodbye."""
+        return self._missed.get(node, 0) > _MISSED_BEATS
+
+    def problems(self) -> list[NodeHealth]:
+        """Return the reports that are not OK, silent nodes included, worst first."""
+        reports = [
+            NodeHealth(node=node, level=Level.STALE, message=f"{node} is not responding")
+            if self.silent(node)
+            else report
+            for node, report in self._reports.items()
+        ]
+        return sorted((r for r in reports if r.level is not Level.OK), key=lambda r: -r.level)
+
+    def _on_diagnostics(self, diagnostics: Diagnostics) -> None:
+        for report in diagnostics.reports:
+            if report.level is not Level.STALE:
+                self._reports[report.node] = report
+                self._missed[report.node] = 0
+
+    def _call_roll(self) -> None:
+        # Counting our own ticks, not seconds, keeps a stall of this node from blaming the rest.
+        for node, report in self._reports.items():
+            self._missed[node] += report.message != GOODBYE
+        stale = tuple(report for report in self.problems() if report.level is Level.STALE)
+        if stale and self._diagnostics:
+            self._diagnostics.publish(Diagnostics(stamp=self._ports.now(), reports=stale))

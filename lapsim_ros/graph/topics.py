@@ -1,0 +1,80 @@
+"""Every topic and service of the graph. Names are relative to the trainer's namespace."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Generic, TypeVar
+
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.calibration import Calibration, CalibrationStatus
+from lapsim_ros.signals.commands import RigMeasurement, ToolCommand
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.directive import Directive
+from lapsim_ros.signals.hands import Hands
+from lapsim_ros.signals.health import Diagnostics, NodeSettings
+from lapsim_ros.signals.scene import Scene
+from lapsim_ros.signals.servos import ServoState
+from lapsim_ros.signals.standard import Bool, Image, JointState, Joy
+from lapsim_ros.signals.task import TaskEvent, TaskResult, TaskStatus
+
+T = TypeVar("T")
+
+
+class Delivery(Enum):
+    """Which messages a subscriber gets. All are sent reliably."""
+
+    NEWEST = "newest"  # a slow reader skips to the latest
+    LATCHED = "latched"  # a late reader also gets each publisher's last
+    LOSSLESS = "lossless"  # a slow reader gets every one
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    """A name, the signal that it carries, and how that is delivered."""
+
+    name: str
+    signal: type[T]
+    delivery: Delivery = Delivery.NEWEST
+
+
+def _sided(name: str, signal: type[T]) -> dict[Side, Topic[T]]:
+    return {side: Topic(f"{side}/{name}", signal) for side in Side}
+
+
+CAMERA_IMAGE = Topic("camera/image_raw", Image)
+HANDS = Topic("hands", Hands)
+FLEXION = _sided("flexion", JointState)
+CALIBRATION = Topic("calibration", Calibration, Delivery.LATCHED)
+CALIBRATION_STATUS = Topic("calibration/status", CalibrationStatus, Delivery.LATCHED)
+CLUTCH = Topic("clutch", Bool, Delivery.LOSSLESS)
+KEYS = Topic("keys", Joy, Delivery.LOSSLESS)
+JOY = Topic("joy", Joy)
+COMMAND = _sided("command", ToolCommand)
+
+DESCRIPTION = Topic("description", Description, Delivery.LATCHED)
+SETPOINT = _sided("setpoint", ToolCommand)
+JOINT_STATES = Topic("joint_states", JointState)
+SCENE = Topic("scene", Scene, Delivery.LOSSLESS)
+ENDOSCOPE_IMAGE = Topic("endoscope/image_raw", Image)
+
+DIRECTIVE = Topic("task/directive", Directive, Delivery.LATCHED)
+TASK_STATUS = Topic("task/status", TaskStatus, Delivery.LATCHED)
+TASK_EVENTS = Topic("task/events", TaskEvent, Delivery.LOSSLESS)
+TASK_RESULT = Topic("task/result", TaskResult, Delivery.LATCHED)
+
+MEASURED = _sided("measured", RigMeasurement)
+SERVO_STATE = Topic("servos/state", ServoState, Delivery.LATCHED)
+ESTOP = Topic("servos/estop", Bool, Delivery.LOSSLESS)
+
+SETTINGS = Topic("settings", NodeSettings, Delivery.LATCHED)
+DIAGNOSTICS = Topic("/diagnostics", Diagnostics, Delivery.LOSSLESS)
+
+# Services, all std_srvs/Trigger.
+PAUSE = "task/pause"
+RESUME = "task/resume"
+RETRY = "task/retry"
+RECALIBRATE = "task/recalibrate"
+STOP = "task/stop"
+NEXT_PARTICIPANT = "task/next_participant"
+ENABLE_SERVOS = "servos/enable"
+DISABLE_SERVOS = "servos/disable"
+RESET_SERVOS = "servos/reset"

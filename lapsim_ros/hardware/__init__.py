@@ -1,0 +1,1 @@
+"""Servo buses, rig descriptions and safety."""

@@ -1,0 +1,1 @@
+"""The rclpy processes. Each public module here is one executable."""

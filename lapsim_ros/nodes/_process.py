@@ -1,0 +1,77 @@
+"""The life of a node process: settings, wiring, spinning, and a clean end."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TypeVar
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
+from lapsim_ros.graph.announce import Announcer
+from lapsim_ros.graph.environment import transport_environment
+from lapsim_ros.nodes._parameters import declare_settings
+from lapsim_ros.nodes._ports import RosPorts
+
+T = TypeVar("T")
+
+_SPIN_SECONDS = 0.1  # Python runs signal handlers only between waits
+_LINGER_SECONDS = 3.0
+
+
+def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], object]) -> int:
+    """Run one node until a signal or `finish()`. Return 0, or 2 after one line on bad input."""
+    signals: list[int] = []
+    # Our own handlers keep the context alive, so that a node can still publish its last words.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _frame: signals.append(received))
+    os.environ.update(transport_environment(os.environ))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, automatically_declare_parameters_from_overrides=True)
+    try:
+        _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
+    except LapsimError as error:
+        sys.stderr.write(f"{name}: {error}\n")
+        return BAD_INPUT_EXIT_CODE
+    finally:
+        node.destroy_node()
+        rclpy.try_shutdown()
+        # A second signal must not turn a clean exit into a failed one while Python unloads.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+    return 0
+
+
+def _live(
+    ports: RosPorts,
+    settings_type: type[T],
+    wiring: Callable[[RosPorts, T], object],
+    signalled: Callable[[], bool],
+) -> None:
+    def on_change(settings: T) -> None:
+        for callback in ports.settings_callbacks:
+            callback(settings)
+
+    executor = SingleThreadedExecutor()
+    executor.add_node(ports.node)
+    try:
+        settings = declare_settings(ports.node, settings_type, on_change)
+        wiring(ports, settings)
+        announcer = Announcer(ports, settings)
+        while not (ports.finished or signalled()):
+            executor.spin_once(timeout_sec=_SPIN_SECONDS)
+        deadline = time.monotonic() + _LINGER_SECONDS
+        while time.monotonic() < deadline and not all(met() for met in ports.shutdown_conditions):
+            executor.spin_once(timeout_sec=_SPIN_SECONDS)
+        announcer.say_goodbye()
+    finally:
+        with ExitStack() as stack:  # every callback runs, even if an earlier one fails
+            stack.callback(ports.flush)
+            for callback in reversed(ports.shutdown_callbacks):
+                stack.callback(callback)

@@ -1,0 +1,1 @@
+"""Every parameter, declared once. These modules import nothing heavy, so checking is quick."""

@@ -1,0 +1,13 @@
+"""Parameters of the `hand_tracker` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.settings.declare import param
+
+
+@dataclass(frozen=True)
+class HandTrackerSettings:
+    """How hands are found."""
+
+    model: str = param("", "Hand Landmarker .task file; empty for the installed one")
+    mirrored: bool = param(False, "The camera mirrors its picture")

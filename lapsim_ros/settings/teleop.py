@@ -1,0 +1,12 @@
+"""Parameters of the `teleop` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.settings.declare import param
+
+
+@dataclass(frozen=True)
+class TeleopSettings:
+    """How keys or a gamepad become commands."""
+
+    device: str = param("keyboard", "What is read", choices=("keyboard", "gamepad"))

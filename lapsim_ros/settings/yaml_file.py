@@ -1,0 +1,113 @@
+"""The one reader of files that people write: config, rig, calibration and point files.
+
+Scalars stay text, so that `007` and `no` survive until a declared type says what they are.
+Keys are lower-cased, with `-` read as `_`. An empty value is `None`.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lapsim_ros.errors import LapsimError
+
+MAX_FILE_BYTES = 256 * 1024
+_MAX_VALUES = 100_000  # aliases can make a small file expand without end
+_NULL_TAG = "tag:yaml.org,2002:null"
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+_UNQUOTED_TAB_OR_QUOTE = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[\t\N{NO-BREAK SPACE}]""")
+
+
+@contextmanager
+def blaming(where: object) -> Iterator[None]:
+    """Put a file or section name in front of any `LapsimError` raised inside."""
+    try:
+        yield
+    except LapsimError as error:
+        raise LapsimError(f"{where}: {error}") from None
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """Read a YAML (or JSON) file as nested dicts, lists and strings."""
+    with blaming(path):
+        text = _UNQUOTED_TAB_OR_QUOTE.sub(_untab, _read_text(path))
+        try:
+            root = yaml.compose(text, Loader=yaml.SafeLoader)
+            content = None if root is None else _Converter().convert(root)
+        except yaml.MarkedYAMLError as error:
+            line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+            raise LapsimError(
+                f"{line}{error.problem}; check the indentation, colons and quotes there"
+            ) from None
+        except (yaml.YAMLError, RecursionError):
+            raise LapsimError("this is not readable YAML; save it as plain text") from None
+        if content is not None and not isinstance(content, dict):
+            raise LapsimError("this is not a set of settings; write lines like 'name: value'")
+        return content or {}
+
+
+def dotted(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Flatten nested mappings into dotted names."""
+    flat: dict[str, Any] = {}
+    for key, value in tree.items():
+        name = prefix + key
+        entries = dotted(value, f"{name}.") if isinstance(value, dict) else {name: value}
+        if twice := flat.keys() & entries.keys():
+            raise LapsimError(f"'{min(twice)}' is given twice; keep one")
+        flat |= entries
+    return flat
+
+
+def _untab(match: re.Match[str]) -> str:
+    return match[1] or ("    " if match[0] == "\t" else " ")
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.expanduser().open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise LapsimError(f"cannot read it ({error.strerror}); check the path") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise LapsimError(f"it is over the {MAX_FILE_BYTES // 1024} KiB limit; check the path")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise LapsimError("its text is not UTF-8; save it with that encoding") from None
+
+
+class _Converter:
+    """Turns YAML nodes into plain values, refusing repeated keys."""
+
+    def __init__(self) -> None:
+        self._values = 0
+
+    def convert(self, node: yaml.Node) -> Any:
+        self._values += 1
+        if self._values > _MAX_VALUES:
+            raise LapsimError(f"it expands to over {_MAX_VALUES} values; use fewer aliases")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.convert(item) for item in node.value]
+        return None if node.tag == _NULL_TAG else node.value
+
+    def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key = str(key_node.value).strip().lower().replace("-", "_")
+            value = self.convert(value_node)
+            if key_node.tag == _MERGE_TAG and isinstance(value, dict):
+                inherited |= value
+            elif key in own:
+                line = key_node.start_mark.line + 1
+                raise LapsimError(f"line {line}: '{key}' is given twice; keep one")
+            else:
+                own[key] = value
+        return inherited | own

@@ -1,0 +1,1 @@
+"""The frozen values that components exchange. Each mirrors the message of the same name."""

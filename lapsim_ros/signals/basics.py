@@ -1,0 +1,49 @@
+"""Sides, points and joint values."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+NO_INDEX = -1
+
+
+class Side(StrEnum):
+    """A hand, and the tool that it steers."""
+
+    LEFT = "left"
+    RIGHT = "right"
+
+    @property
+    def other(self) -> "Side":
+        """The opposite side."""
+        return Side.RIGHT if self is Side.LEFT else Side.LEFT
+
+
+class Point(NamedTuple):
+    """A point or vector; in metres in the trainer frame unless its owner says otherwise."""
+
+    x: float
+    y: float
+    z: float
+
+
+class Quaternion(NamedTuple):
+    """A rotation, in ROS order. MuJoCo puts `w` first."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    w: float = 1.0
+
+
+class Joints(NamedTuple):
+    """One value for each joint of a tool: radians, with insertion in metres."""
+
+    yaw: float
+    pitch: float
+    insertion: float
+    roll: float
+    jaw: float
+
+
+ZERO_JOINTS = Joints(0.0, 0.0, 0.0, 0.0, 0.0)
+JOINT_NAMES = tuple(f"{side}_{joint}" for side in Side for joint in Joints._fields)

@@ -1,0 +1,1 @@
+"""The referee, and one file for each task."""

@@ -1,0 +1,1 @@
+"""Signals to messages and back; bags."""
