@@ -1,0 +1,71 @@
+"""All that the viewer has heard, for the window and the terminal alike."""
+
+import math
+from dataclasses import dataclass, field
+
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.calibration import Calibration, CalibrationStatus, Stage
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.hands import Hands
+from lapsim_ros.signals.health import NodeHealth
+from lapsim_ros.signals.scene import Scene
+from lapsim_ros.signals.servos import ServoState
+from lapsim_ros.signals.task import Phase, TaskResult, TaskStatus
+
+
+@dataclass
+class Situation:
+    """The latest of each topic. Times are seconds on the steady clock, taken at arrival."""
+
+    input: str = "hands"
+    simulated: bool = False
+    description: Description | None = None
+    scene: Scene | None = None
+    hands: Hands | None = None
+    calibration: Calibration | None = None
+    calibration_status: CalibrationStatus | None = None
+    status: TaskStatus | None = None
+    last_result: TaskResult | None = None
+    servos: ServoState | None = None
+    problems: tuple[NodeHealth, ...] = ()
+    hands_heard: float = -math.inf
+    hand_seen: dict[Side, float] = field(default_factory=lambda: dict.fromkeys(Side, -math.inf))
+
+    def see_hands(self, hands: Hands, now: float) -> None:
+        """Take a frame's hands, and note when each was last in view."""
+        self.hands, self.hands_heard = hands, now
+        self.hand_seen |= {side: now for side in Side if hands.of(side)}
+
+    @property
+    def phase(self) -> Phase | None:
+        """The attempt's phase, or None without a referee."""
+        return self.status.phase if self.status else None
+
+    @property
+    def live(self) -> bool:
+        """Whether the operator has the tools now."""
+        if self.status:
+            return self.status.phase in (Phase.READY, Phase.RUNNING)
+        return self.scene is not None and self.guidance is None
+
+    @property
+    def guidance(self) -> CalibrationStatus | None:
+        """Calibration's status while the operator has to follow it, else None."""
+        status = self.calibration_status
+        waited_for = self.phase in (None, Phase.SETUP, Phase.PAUSED)
+        return status if status and waited_for and status.stage is not Stage.LIVE else None
+
+    @property
+    def result(self) -> TaskResult | None:
+        """The result of the current attempt, once it has one."""
+        result, status = self.last_result, self.status
+        if result is None or status is None:
+            return result
+        current = status.phase is Phase.FINISHED and status.trial == result.trial
+        return result if current else None
+
+    @property
+    def sides_in_use(self) -> tuple[Side, ...]:
+        """The calibrated hands; both until there is a calibration."""
+        hands = self.calibration.hands if self.calibration else ()
+        return tuple(hand.side for hand in hands) or tuple(Side)
