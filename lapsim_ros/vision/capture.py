@@ -1,0 +1,116 @@
+"""Pictures from a video file."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.signals.standard import Image
+from lapsim_ros.vision.quiet import quieten_opencv
+
+MAX_IMAGE_SIDE = 4096  # px
+USEFUL_SIDE = 1920  # px; more helps no tracker, and overflows the transport's shared memory
+_FALLBACK_RATE = 30.0  # Hz, for a file that states none
+_HIGHEST_RATE = 240.0  # Hz; above this the file states its time base, not its rate
+_TEXT_CODEC = "ansi"  # FFmpeg offers to play any text file as a film
+
+
+def shrunk(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return a picture reduced by a whole factor to at most `USEFUL_SIDE`, or else itself."""
+    height, width = pixels.shape[:2]
+    factor = math.ceil(max(height, width) / USEFUL_SIDE)
+    if factor > 1:
+        size = (max(1, width // factor), max(1, height // factor))
+        return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return pixels
+
+
+def to_rgb(frame: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return a frame from OpenCV as RGB pixels of a useful size."""
+    return np.asarray(cv2.cvtColor(shrunk(frame), cv2.COLOR_BGR2RGB), np.uint8)
+
+
+def codec_of(capture: cv2.VideoCapture) -> str:
+    """Return the four-letter name of a capture's pixel format or codec."""
+    code = int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF
+    return code.to_bytes(4, "little").decode("ascii", "replace").strip("\0 ")
+
+
+class VideoFile:
+    """An open video, turned upright as its metadata says.
+
+    Attributes:
+        rate: The nominal frames a second. Each frame's own time is in its stamp.
+        size: Width and height of the pictures that it gives, in pixels.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        """Open a file and decode its first frame, or raise `LapsimError`."""
+        self.path = Path(path).expanduser()
+        self._capture = _open(self.path)
+        rate = self._capture.get(cv2.CAP_PROP_FPS)
+        self.rate = rate if 0 < rate <= _HIGHEST_RATE else _FALLBACK_RATE
+        decoded, frame = self._capture.read()
+        if not decoded:
+            self.close()
+            raise _unreadable(self.path)
+        self._first = Image(stamp=0.0, pixels=to_rgb(frame))
+        self.size = (self._first.pixels.shape[1], self._first.pixels.shape[0])
+
+    def frames(self) -> Iterator[Image]:
+        """Yield each frame once, stamped in rising seconds from 0, as far as the file decodes."""
+        last_time = self._file_time()
+        stamp = 0.0
+        yield self._first
+        while (result := self._capture.read())[0]:
+            time = self._file_time()
+            # Raw streams have no times, and some decoders give none for their last frames.
+            step = time - last_time if time > last_time else 1 / self.rate
+            stamp, last_time = stamp + step, last_time + step
+            yield Image(stamp=stamp, pixels=to_rgb(result[1]))
+
+    def close(self) -> None:
+        """Release the file."""
+        self._capture.release()
+
+    def _file_time(self) -> float:
+        return self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+
+
+def read_video(path: str | Path) -> Iterator[Image]:
+    """Return a file's frames as fast as they decode. A bad file raises `LapsimError` at once."""
+    return VideoFile(path).frames()
+
+
+def _open(path: Path) -> cv2.VideoCapture:
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on names that are too long
+        raise LapsimError(f"there is no video file at {path}; check the path")
+    if not os.access(path, os.R_OK):
+        raise LapsimError(f"you may not read {path}; change its permissions")
+    quieten_opencv()
+    # By descriptor, since OpenCV crashes on names that are not UTF-8 and FFmpeg interprets some.
+    with path.open("rb") as file:
+        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
+    if not capture.isOpened() or codec_of(capture) == _TEXT_CODEC:
+        raise _unreadable(path)
+    width = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH))
+    height = int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+    if max(width, height) > MAX_IMAGE_SIDE:
+        raise LapsimError(
+            f"{path} is {width} x {height} pixels; scale it to at most {MAX_IMAGE_SIDE} a side"
+        )
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+    return capture
+
+
+def _unreadable(path: Path) -> LapsimError:
+    return LapsimError(
+        f"{path} is not a video that can be decoded, or its recording was cut off; "
+        "convert it to H.264 in an .mp4 file"
+    )

@@ -1,0 +1,54 @@
+"""From a camera's pictures to the operator's two hands."""
+
+import math
+
+import cv2
+import numpy as np
+
+from lapsim_ros.install.model import find_model
+from lapsim_ros.settings.hand_tracker import HandTrackerSettings
+from lapsim_ros.signals.basics import Point
+from lapsim_ros.signals.hands import Hand, Hands
+from lapsim_ros.signals.standard import Image
+from lapsim_ros.vision.capture import shrunk
+from lapsim_ros.vision.detector import HandDetector
+from lapsim_ros.vision.identity import HandIdentity
+
+_USUAL_STEP_SECONDS = 1 / 30  # assumed where the stamps give none
+_SHORTEST_STEP_SECONDS = 1e-3
+
+
+class HandTracker:
+    """Finds the hands in successive pictures, and keeps each on its own side."""
+
+    def __init__(self, settings: HandTrackerSettings) -> None:
+        """Get ready for the first picture, or raise `LapsimError` if the model is unusable."""
+        self._mirrored = settings.mirrored
+        self._detector = HandDetector(find_model(settings.model))
+        self._identity = HandIdentity()
+        self._last_stamp = -math.inf
+
+    def track(self, image: Image) -> Hands:
+        """Return the hands in a picture, always unmirrored, under the picture's stamp."""
+        pixels = shrunk(image.pixels)
+        if self._mirrored:
+            pixels = np.asarray(cv2.flip(pixels, 1), np.uint8)
+        sides = self._identity.assign(self._detector.detect(pixels), self._step_to(image.stamp))
+        hands = tuple(
+            Hand(
+                side=side,
+                confidence=detection.confidence,
+                landmarks=tuple(map(Point._make, detection.landmarks.tolist())),
+            )
+            for side, detection in sides.items()
+        )
+        height, width = pixels.shape[:2]
+        return Hands(stamp=image.stamp, image_width=width, image_height=height, hands=hands)
+
+    def close(self) -> None:
+        """Release the detector."""
+        self._detector.close()
+
+    def _step_to(self, stamp: float) -> float:
+        step, self._last_stamp = stamp - self._last_stamp, stamp
+        return step if step >= _SHORTEST_STEP_SECONDS else _USUAL_STEP_SECONDS
