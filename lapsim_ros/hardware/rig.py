@@ -1,0 +1,108 @@
+"""A physical rig: its driver, and how each joint's readings map to the trainer's joints."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.signals.basics import Joints, Side
+
+EMULATED_PORT = "emulated"
+ROS_DRIVER = "ros"
+TICKS_PER_TURN = 4096  # both servo families
+BAUD_RATES = {
+    # Each in the order of its register's values. The gaps are rates that the SDK cannot open.
+    "dynamixel": (9_600, 57_600, 115_200, 1_000_000, 2_000_000, 3_000_000, 4_000_000),
+    "feetech": (1_000_000, 500_000, 250_000, 128_000, 115_200, None, 57_600, 38_400),
+}
+HIGHEST_ID = 252
+_MAX_ERRORS = Joints(yaw=0.1, pitch=0.1, insertion=0.015, roll=0.5, jaw=0.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RigJoint:
+    """One joint. Positions are in rad, or m for insertion; readings are in the driver's units.
+
+    The range only ever limits: it plays no part in turning readings into positions.
+    """
+
+    side: Side
+    axis: str
+    id: int = 0  # on a servo bus
+    ros_name: str = ""  # to a ROS driver
+    known_reading: float
+    known_position: float
+    readings_per_unit: float  # negative where the reading falls as the position grows
+    low: float
+    high: float
+    max_speed: float
+    max_error: float
+    max_torque: float = 1.0  # a fraction of the servo's most
+    multi_turn: bool = False
+
+    @property
+    def name(self) -> str:
+        """The name in `joint_states`."""
+        return f"{self.side}_{self.axis}"
+
+    @property
+    def unit(self) -> str:
+        """The unit of its positions."""
+        return unit_of(self.axis)
+
+    @property
+    def reading_range(self) -> tuple[float, float]:
+        """The lowest and highest reading inside the range."""
+        ends = self.to_reading(self.low), self.to_reading(self.high)
+        return min(ends), max(ends)
+
+    def to_reading(self, position: float) -> float:
+        """Return what the driver reads at a position."""
+        return self.known_reading + self.readings_per_unit * (position - self.known_position)
+
+    def to_position(self, reading: float) -> float:
+        """Return the position at which the driver gives a reading."""
+        return self.known_position + (reading - self.known_reading) / self.readings_per_unit
+
+    def clamp(self, position: float) -> float:
+        """Bring a position inside the range."""
+        return min(max(position, self.low), self.high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RosTopics:
+    """Where a ROS driver listens and answers."""
+
+    command_topic: str
+    command_type: str
+    command_order: tuple[str, ...]
+    state_topic: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rig:
+    """One or two real tools. `joints` holds five for each, in the order of `joint_states`."""
+
+    driver: str
+    joints: tuple[RigJoint, ...]
+    rate: float = 100.0  # Hz
+    port: str = ""
+    baud: int = 1_000_000
+    release_at_exit: bool = False
+    ros: RosTopics | None = None
+
+    @property
+    def tools(self) -> tuple[Side, ...]:
+        """The tools that are real."""
+        return tuple(side for side in Side if self.joints_of(side))
+
+    def joints_of(self, side: Side) -> tuple[RigJoint, ...]:
+        """Return one tool's joints."""
+        return tuple(joint for joint in self.joints if joint.side is side)
+
+
+def unit_of(axis: str) -> str:
+    """Return the unit of one of `Joints`' fields."""
+    return "m" if axis == "insertion" else "rad"
+
+
+def default_max_error(axis: str) -> float:
+    """Return the following error that is a fault, unless the rig file says otherwise."""
+    return float(getattr(_MAX_ERRORS, axis))

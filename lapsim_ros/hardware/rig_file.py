@@ -1,0 +1,244 @@
+"""Read a rig file, or say which entry is wrong. Nothing here opens a port."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.hardware.rig import (
+    BAUD_RATES,
+    EMULATED_PORT,
+    HIGHEST_ID,
+    ROS_DRIVER,
+    TICKS_PER_TURN,
+    Rig,
+    RigJoint,
+    RosTopics,
+    default_max_error,
+)
+from lapsim_ros.settings.declare import build, param, parameters
+from lapsim_ros.settings.values import Rule, coerce
+from lapsim_ros.settings.yaml_file import blaming, read_mapping
+from lapsim_ros.signals.basics import Joints, Side
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+_DRIVERS = (*BAUD_RATES, ROS_DRIVER)
+# How far the servos count turns either way, less the few that homing may add.
+_MOST_TICKS = {"dynamixel": 250 * TICKS_PER_TURN, "feetech": 7 * TICKS_PER_TURN}
+_TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class _Top:
+    rate: float = param(100.0, "Cycles a second", unit="Hz", low=20.0, high=250.0)
+
+
+@dataclass(frozen=True)
+class _BusTop(_Top):
+    port: str = param("", "The serial device, or 'emulated'")
+    baud: int = param(1_000_000, "The bus's speed", unit="baud")
+    torque_at_exit: str = param("hold", "What the servos do at exit", choices=("hold", "release"))
+
+
+@dataclass(frozen=True)
+class _RosTop(_Top):
+    command_topic: str = param("", "Where the driver takes positions")
+    command_type: str = param("", "Their message", choices=("Float64MultiArray", "JointState"))
+    command_order: tuple[str, ...] = param((), "The controller's joints, for Float64MultiArray")
+    state_topic: str = param("", "Where the driver publishes JointState")
+
+
+@dataclass(frozen=True)
+class _Joint:
+    direction: int = param(1, "1 if the reading grows with the position, else -1", low=-1, high=1)
+    range: tuple[float, ...] = param((), "Lowest and highest position", low=-7, high=7, length=2)
+    max_speed: float = param(0.0, "The speed limit, in rad/s or m/s", low=1e-4, high=20.0)
+    max_error: float = param(0.0, "The following error that is a fault", low=1e-4, high=2.0)
+
+
+@dataclass(frozen=True)
+class _BusJoint(_Joint):
+    id: int = param(0, "The servo's id", low=0, high=HIGHEST_ID)
+    known_tick: int = param(0, "The servo's tick at the known pose")
+    known_position: float = param(0.0, "The known pose, in rad or m", low=-7.0, high=7.0)
+    ticks_per_unit: float = param(0.0, "Ticks per radian, or per metre", low=1.0, high=1e8)
+    max_torque: float = param(0.0, "The fraction of the servo's full drive", low=0.01, high=1.0)
+    multi_turn: bool = param(False, "Whether the servo passes the end of a turn")
+
+
+@dataclass(frozen=True)
+class _RosJoint(_Joint):
+    name: str = param("", "The driver's name for the joint")
+    offset: float = param(0.0, "The driver's value where the position is zero")
+    scale: float = param(1.0, "The driver's units per radian, or per metre", low=1e-6)
+
+
+_OPTIONAL = {
+    *("rate", "baud", "torque_at_exit", "command_order"),
+    *("max_error", "multi_turn", "offset", "scale"),
+}
+
+
+def load_rig(path: Path) -> Rig:
+    """Read and check a rig file."""
+    entries = read_mapping(path)
+    with blaming(path):
+        return parse_rig(entries)
+
+
+def parse_rig(entries: Mapping[str, Any]) -> Rig:
+    """Check the content of a rig file."""
+    top = dict(entries)
+    if "version" not in top:
+        raise LapsimError(
+            f"'version' is missing; start a rig file with 'version: {FORMAT_VERSION}'"
+        )
+    if (version := coerce("version", top.pop("version"), int, Rule())) != FORMAT_VERSION:
+        raise LapsimError(f"'version' is {version}; this release reads version {FORMAT_VERSION}")
+    if "driver" not in top:
+        raise LapsimError(f"'driver' is missing; use one of: {', '.join(_DRIVERS)}")
+    driver = coerce("driver", top.pop("driver"), str, Rule(choices=_DRIVERS))
+    tools = {side: top.pop(side) for side in Side if side in top}
+    return _ros_rig(top, tools) if driver == ROS_DRIVER else _bus_rig(driver, top, tools)
+
+
+def check_baud(driver: str, baud: int) -> None:
+    """Refuse a baud rate that a servo family does not offer."""
+    if baud not in BAUD_RATES[driver]:
+        rates = ", ".join(map(str, sorted(filter(None, BAUD_RATES[driver]))))
+        raise LapsimError(f"'baud' is {baud}; {driver} servos take {rates}")
+
+
+def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
+    top = _section(_BusTop, entries, also=tuple(Side))
+    check_baud(driver, top.baud)
+    joints = _joints(tools, lambda side, axis, entry: _bus_joint(driver, side, axis, entry))
+    _refuse_twins(joints, "id", lambda joint: joint.id)
+    return Rig(
+        driver=driver,
+        joints=joints,
+        rate=top.rate,
+        port=EMULATED_PORT if top.port.lower() == EMULATED_PORT else top.port,
+        baud=top.baud,
+        release_at_exit=top.torque_at_exit == "release",
+    )
+
+
+def _ros_rig(entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
+    top = _section(_RosTop, entries, also=tuple(Side))
+    joints = _joints(tools, _ros_joint)
+    _refuse_twins(joints, "name", lambda joint: joint.ros_name)
+    names = tuple(joint.ros_name for joint in joints)
+    needs_order = top.command_type == "Float64MultiArray"
+    if (needs_order or top.command_order) and sorted(top.command_order) != sorted(names):
+        raise LapsimError(
+            f"'command_order' must list {', '.join(names)} once each, in the controller's order"
+        )
+    for key, topic in (("command_topic", top.command_topic), ("state_topic", top.state_topic)):
+        if not _TOPIC_NAME.fullmatch(topic):
+            raise LapsimError(f"'{key}' is {topic!r}; write a topic name, such as /rig/commands")
+    if top.state_topic in {"joint_states", top.command_topic}:
+        raise LapsimError(
+            f"'state_topic' is {top.state_topic}, which the trainer itself publishes; "
+            "give the driver's topic in full, such as /joint_states"
+        )
+    topics = RosTopics(
+        command_topic=top.command_topic,
+        command_type=top.command_type,
+        command_order=top.command_order or names,
+        state_topic=top.state_topic,
+    )
+    return Rig(driver=ROS_DRIVER, joints=joints, rate=top.rate, ros=topics)
+
+
+def _joints(
+    tools: Mapping[Side, Any], parse: Callable[[Side, str, Any], RigJoint]
+) -> tuple[RigJoint, ...]:
+    if not tools:
+        raise LapsimError("it describes no tool; add a 'left' or 'right' section")
+    joints = []
+    for side, axes in tools.items():
+        with blaming(side):
+            _check_keys(axes, Joints._fields, required=Joints._fields)
+        for axis in Joints._fields:
+            with blaming(f"{side}.{axis}"):
+                joints.append(parse(side, axis, axes[axis]))
+    return tuple(joints)
+
+
+def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
+    entry = _section(_BusJoint, entries)
+    joint = RigJoint(
+        **_common(side, axis, entry),
+        id=entry.id,
+        known_reading=entry.known_tick,
+        known_position=entry.known_position,
+        readings_per_unit=entry.direction * entry.ticks_per_unit,
+        max_torque=entry.max_torque,
+        multi_turn=entry.multi_turn,
+    )
+    lowest, highest = map(round, joint.reading_range)
+    span = f"'range' spans ticks {lowest} to {highest}"
+    if not entry.multi_turn and not 0 <= lowest < highest < TICKS_PER_TURN:
+        raise LapsimError(
+            f"{span}, but one turn is 0 to {TICKS_PER_TURN - 1}; "
+            "check the units, remount the horn, or set 'multi_turn: true'"
+        )
+    if max(-lowest, highest) > _MOST_TICKS[driver]:
+        raise LapsimError(
+            f"{span}, but {driver} servos count to {_MOST_TICKS[driver]} either way; "
+            "check 'ticks_per_unit', or gear the joint lower"
+        )
+    return joint
+
+
+def _ros_joint(side: Side, axis: str, entries: Any) -> RigJoint:
+    entry = _section(_RosJoint, entries)
+    return RigJoint(
+        **_common(side, axis, entry),
+        ros_name=entry.name,
+        known_reading=entry.offset,
+        known_position=0.0,
+        readings_per_unit=entry.direction * entry.scale,
+    )
+
+
+def _common(side: Side, axis: str, entry: _Joint) -> dict[str, Any]:
+    low, high = entry.range
+    if low >= high:
+        raise LapsimError(f"'range' [{low:g}, {high:g}] is empty; give the lower position first")
+    if not entry.direction:
+        raise LapsimError("'direction' is 0; write 1 or -1")
+    limits = {"max_speed": entry.max_speed, "max_error": entry.max_error or default_max_error(axis)}
+    return {"side": side, "axis": axis, "low": low, "high": high, **limits}
+
+
+def _section(kind: type[T], entries: Any, also: tuple[str, ...] = ()) -> T:
+    known = tuple(parameters(kind))
+    _check_keys(entries, (*known, *also), tuple(key for key in known if key not in _OPTIONAL))
+    return build(kind, entries)
+
+
+def _check_keys(entries: Any, known: tuple[str, ...], required: tuple[str, ...]) -> None:
+    if not isinstance(entries, Mapping):
+        raise LapsimError(f"it needs entries of its own: {', '.join(required)}")
+    for key in entries:
+        if key not in known:
+            raise LapsimError(f"unknown key '{key}'; {suggest(key, known)}")
+    for key in required:
+        if key not in entries:
+            raise LapsimError(f"'{key}' is missing; add it, as in the files in config/rigs")
+
+
+def _refuse_twins(joints: tuple[RigJoint, ...], key: str, of: Callable[[RigJoint], object]) -> None:
+    seen: dict[object, RigJoint] = {}
+    for joint in joints:
+        if (first := seen.setdefault(of(joint), joint)) is not joint:
+            raise LapsimError(
+                f"{joint.side}.{joint.axis}: '{key}' {of(joint)} is also that of "
+                f"{first.side}.{first.axis}; give each joint its own"
+            )
