@@ -11,3 +11,8 @@ class HandTrackerSettings:
 
     model: str = param("", "Hand Landmarker .task file; empty for the installed one")
     mirrored: bool = param(False, "The camera mirrors its picture")
+    image_transport: str = param(
+        "auto",
+        "Which camera topic to read; auto takes raw pictures if anyone publishes them",
+        choices=("auto", "raw", "compressed"),
+    )

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.errors import LapsimError
+from lapsim_ros.settings.camera import MAX_IMAGE_SIDE
 from lapsim_ros.signals.standard import Image
 from lapsim_ros.vision.quiet import quieten_opencv
 
-MAX_IMAGE_SIDE = 4096  # px
 USEFUL_SIDE = 1920  # px; more helps no tracker, and overflows the transport's shared memory
 _FALLBACK_RATE = 30.0  # Hz, for a file that states none
 _HIGHEST_RATE = 240.0  # Hz; above this the file states its time base, not its rate
