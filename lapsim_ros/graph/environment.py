@@ -7,12 +7,8 @@ from lapsim_ros.install.paths import share_dir
 # Jazzy reads the first, Kilted the second.
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
-_DEFAULTS = {
-    # Idle worker threads spin, and take the core that hand tracking needs.
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
-}
+# Idle worker threads spin, and take the core that hand tracking needs.
+THREAD_LIMITS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 def transport_environment(current: Mapping[str, str]) -> dict[str, str]:
@@ -24,7 +20,7 @@ def transport_environment(current: Mapping[str, str]) -> dict[str, str]:
 
 def node_environment(current: Mapping[str, str], *, network: bool = False) -> dict[str, str]:
     """Return the variables to add for a node. Without `network`, ROS stays on this host."""
-    added = {**_DEFAULTS, _DISCOVERY_RANGE: "LOCALHOST"}
+    added = {**THREAD_LIMITS, _DISCOVERY_RANGE: "LOCALHOST"}
     added = {name: value for name, value in added.items() if name not in current}
     if network:
         added[_DISCOVERY_RANGE] = "SUBNET"

@@ -2,7 +2,7 @@
 
 A node's settings are a frozen dataclass whose fields are `param(...)` or nested dataclasses of
 the same kind, which give dotted names. Field types are `bool`, `int`, `float`, `str`, or a
-`tuple[..., ...]` of one of them. A `__post_init__` may raise `LapsimError` to check fields together.
+`tuple[..., ...]` of one of them. A `__post_init__` may check fields together.
 """
 
 import dataclasses

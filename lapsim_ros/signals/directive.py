@@ -22,3 +22,6 @@ class Directive:
     start_seats: tuple[int, ...] = ()
     ring_returns: tuple[RingReturn, ...] = ()
     calibration_request: int = 0
+    participant: str = ""
+    condition: str = ""
+    trials_done: int = 0

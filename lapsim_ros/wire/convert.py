@@ -53,7 +53,7 @@ class Converter:
     """Converts for one trainer, whose namespace prefixes frames and diagnostic names."""
 
     def __init__(self, constructor_for: Callable[[str], Constructor], namespace: str) -> None:
-        """`constructor_for` takes a ROS type name and gives a maker that takes fields by keyword."""
+        """`constructor_for` gives, for a ROS type name, a maker that takes fields by keyword."""
         self._constructor_for = constructor_for
         self._namespace = namespace.strip("/")
         self._time = constructor_for("builtin_interfaces/msg/Time")

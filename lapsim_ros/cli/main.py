@@ -1,0 +1,83 @@
+"""The `lapsim` command."""
+
+import argparse
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
+from lapsim_ros.graph.environment import THREAD_LIMITS
+from lapsim_ros.install.paths import package_version
+from lapsim_ros.install.system import require_one_ros
+
+# Each is a module here with `add_arguments` and `run`, imported only when it is asked for.
+COMMANDS = {
+    "demo": "Watch a simulated operator do the task",
+    "run": "Start the trainer",
+    "replay": "Watch, re-score or re-map a recorded run",
+    "report": "Write an HTML report of one run or many",
+    "export": "Write CSV tables of runs",
+    "track": "Turn a video into commands, as a CSV table",
+    "study": "Compare settings with the simulated operator over many seeds",
+    "reach": "Map what the tools can reach, and pick points",
+    "rig": "Find, calibrate and test servos",
+    "model": "Install the hand model",
+    "doctor": "Check this machine",
+    "bench": "Measure this machine",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LapsimError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand. Bad input gets one line and exit code 2."""
+    for name, value in THREAD_LIMITS.items():
+        os.environ.setdefault(name, value)
+    handler = logging.StreamHandler()
+    logger = logging.getLogger("lapsim")
+    logger.handlers, logger.level, logger.propagate = [handler], logging.INFO, False
+    try:
+        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+    except LapsimError as error:
+        sys.stderr.write(f"lapsim: {error}\n")
+        return BAD_INPUT_EXIT_CODE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0].startswith("-"):
+        _overview().parse_args(words or ["--help"])
+    name = words[0]
+    if name not in COMMANDS:
+        raise LapsimError(f"there is no command '{name}'; {suggest(name, COMMANDS)}")
+    if name != "doctor":
+        require_one_ros()
+    command = importlib.import_module(f"lapsim_ros.cli.{name}")
+    # No abbreviations: a later flag would make one that works today ambiguous.
+    parser = _Parser(prog=f"lapsim {name}", description=f"{COMMANDS[name]}.", allow_abbrev=False)
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_args(words[1:])))
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = _Parser(prog="lapsim", description="A laparoscopic trainer steered by bare hands.")
+    parser.add_argument("--version", action="version", version=f"lapsim {package_version()}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

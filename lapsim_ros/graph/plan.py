@@ -1,0 +1,181 @@
+"""The one description of the graph: which nodes run, with which parameters.
+
+It feeds `lapsim run`, the launch files and the in-process scheduler. A value comes from the first
+of: an option, the config file, what the graph's shape implies, the parameter's default.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.graph import table
+from lapsim_ros.graph.config_file import RUN_SECTION, read_config
+from lapsim_ros.graph.options import options
+from lapsim_ros.install.paths import share_dir
+from lapsim_ros.settings.declare import build, flatten
+from lapsim_ros.settings.yaml_file import blaming
+from lapsim_ros.tasks.catalogue import find_task
+
+Sections = Mapping[str, Mapping[str, Any]]
+
+_CORE = ("simulator", "referee", "recorder", "viewer")
+_MAPPING = ("calibration", "command_mapper")
+_INPUTS = {
+    "hands": ("camera", "hand_tracker", *_MAPPING),
+    "keyboard": ("teleop",),
+    "gamepad": ("teleop",),
+    "external": ("crtk_bridge",),
+}
+_NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The nodes to start on this host, each with its checked settings."""
+
+    nodes: dict[str, Any]
+    namespace: str = "lapsim"
+    network: bool = False
+    use_sim_time: bool = False
+
+    def parameters(self, node: str) -> dict[str, Any]:
+        """Return the ROS parameters that give a node its settings: those not at their default."""
+        defaults = flatten(table.settings_type(node)())
+        values = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in flatten(self.nodes[node]).items()
+            if value != defaults[name]
+        }
+        # ROS cannot tell the type of an empty list, and an empty text reads as one here.
+        values = {name: "" if value == [] else value for name, value in values.items()}
+        return values | {"use_sim_time": self.use_sim_time}
+
+
+def make_plan(
+    mode: str,
+    given: Mapping[str, object],
+    *,
+    overrides: Sections | None = None,
+    base: Sections | None = None,
+    nodes: tuple[str, ...] | None = None,
+) -> Plan:
+    """Plan a `run`, `demo` or `replay`, or raise `LapsimError`.
+
+    Args:
+        mode: Which options apply, and which nodes they lead to.
+        given: The options that the user gave, as text or typed.
+        overrides: Node parameters that win over the config file.
+        base: Node parameters that the config file wins over, such as a bag's.
+        nodes: The nodes to run, where the caller knows better than the mode.
+    """
+    chosen, sections = _choose(mode, given, overrides or {}, base or {})
+    graph = [*(nodes or _graph(mode, chosen))]
+    if chosen["rig"]:
+        sections["servo_bridge"]["rig"] = chosen["rig"] = str(_shipped_or_own(chosen["rig"]))
+        graph.append("servo_bridge")
+    elif chosen.get("enable_servos"):
+        raise LapsimError("there are no servos to enable; name a rig file with --rig")
+    graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
+
+    implied = _implied(mode, chosen, graph)
+    settings = {}
+    for node in _on_this_host(graph, chosen.get("only", ())):
+        with blaming(node):
+            settings[node] = build(
+                table.settings_type(node), implied.get(node, {}) | sections[node]
+            )
+    if "referee" in settings:
+        find_task(settings["referee"])
+    network = chosen.get("network", False)
+    return Plan(settings, _namespace(chosen["namespace"]), network, chosen["use_sim_time"])
+
+
+def _choose(
+    mode: str, given: Mapping[str, object], overrides: Sections, base: Sections
+) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """Return every option's value, and every node's parameters that anyone has set."""
+    known = options(mode)
+    if unknown := given.keys() - known.keys():
+        raise LapsimError(f"unknown option '{min(unknown)}'; {suggest(min(unknown), known)}")
+    flags = {name: known[name].parameter.check(value) for name, value in given.items()}
+    config = read_config(_shipped_or_own(flags["config"])) if flags.get("config") else {}
+    flags = config.get(RUN_SECTION, {}) | flags
+    own = {node: {**config.get(node, {}), **overrides.get(node, {})} for node in table.NODES}
+    sections = {node: {**base.get(node, {}), **own[node]} for node in table.NODES}
+    chosen = {}
+    for name, option in known.items():
+        targets = [target.split(".", 1) for target in option.targets]
+        values = [flags[name]] if name in flags else []
+        values += [s[node][key] for s in (own, sections) for node, key in targets if key in s[node]]
+        chosen[name] = option.parameter.check(values[0]) if values else option.default(mode)
+        for node, key in targets:
+            sections[node][key] = chosen[name]
+    if chosen.get("points"):
+        sections["point_visitor"]["points"] = chosen["points"]
+    return chosen, sections
+
+
+def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:
+    if mode == "demo":
+        graph = ["virtual_operator", *_MAPPING]
+    elif chosen.get("points"):
+        graph = ["point_visitor"]
+    else:
+        graph = [*_INPUTS[chosen["input"]]]
+        if chosen["camera"] == "topic" and "camera" in graph:
+            graph.remove("camera")
+    return [*graph, *(["crtk_bridge"] if chosen.get("crtk") else []), *_CORE]
+
+
+def _implied(mode: str, chosen: Mapping[str, Any], graph: list[str]) -> dict[str, dict[str, Any]]:
+    """Return the parameters that follow from which nodes there are."""
+    from lapsim_ros.settings.simulator import REFERENCE_RATES
+
+    steering = "external" if chosen.get("points") else chosen.get("input", "hands")
+    implied: dict[str, dict[str, Any]] = {
+        "simulator": {"wait_for_referee": "referee" in graph},
+        "referee": {"wait_for_calibration": "calibration" in graph},
+        "calibration": {"fist": chosen["jaw"] == "fist"},
+        "viewer": {"input": steering},
+        "crtk_bridge": {"accept_commands": chosen.get("input") == "external"},
+    }
+    if "teleop" in graph:
+        implied["teleop"] = {"device": steering}
+    if steering == "hands" and chosen["profile"] == "reference":
+        implied["simulator"] |= REFERENCE_RATES
+    if chosen["rig"]:
+        from lapsim_ros.hardware.rig_file import load_rig
+
+        implied["simulator"]["rig_tools"] = load_rig(Path(chosen["rig"])).tools
+    if mode == "demo":
+        implied["referee"]["exit_when_done"] = True
+        if chosen["headless"]:
+            implied["referee"]["result_seconds"] = 0.5
+    return implied
+
+
+def _on_this_host(graph: list[str], only: tuple[str, ...]) -> list[str]:
+    if absent := [node for node in only if node not in graph]:
+        raise LapsimError(f"'{absent[0]}' is not in this graph; {suggest(absent[0], graph)}")
+    if not graph:
+        raise LapsimError("no node is left to run; leave out fewer")
+    return [node for node in graph if node in only or not only]
+
+
+def _namespace(text: str) -> str:
+    namespace = text.strip("/")
+    if not _NAMESPACE.fullmatch(namespace):
+        raise LapsimError(
+            f"'{text}' is no ROS namespace; use letters, digits and _, and start with a letter"
+        )
+    return namespace
+
+
+def _shipped_or_own(text: str) -> Path:
+    """Let `config/...` name a shipped file from any folder."""
+    path = Path(text).expanduser()
+    shipped = share_dir() / path
+    return shipped if not path.exists() and shipped.is_file() else path

@@ -1,0 +1,143 @@
+"""Start a plan's nodes as processes and look after them, as `ros2 launch` does.
+
+A node that exits 0 ends the run. One that exits 2 has named bad input, which ends the run too.
+Any other death is a fault, and the node is started again.
+"""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
+from lapsim_ros.graph.environment import node_environment
+from lapsim_ros.graph.plan import Plan
+
+_POLL_SECONDS = 0.1
+_MOST_RESTARTS = 3  # of one node within the window below
+_RESTART_WINDOW = 30.0  # s
+_SHUTDOWN_SECONDS = 30.0  # the recorder may still be writing a report
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_PR_SET_PDEATHSIG = 1
+_libc = ctypes.CDLL(None)
+
+
+class Supervisor:
+    """The node processes of one plan. Leaving the `with` block ends them all."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._plan = plan
+        self._folder = tempfile.TemporaryDirectory(prefix="lapsim-")
+        self._restarts: dict[str, list[float]] = defaultdict(list)
+        self._environment = {**os.environ, **node_environment(os.environ, network=plan.network)}
+        self._environment.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")
+
+    def __enter__(self) -> "Supervisor":
+        for node in self._plan.nodes:
+            self._start(node)
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        for process in self.processes.values():
+            process.send_signal(signal.SIGTERM)
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
+        for node, process in self.processes.items():
+            try:
+                process.wait(max(0.0, deadline - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                _say(f"{node} did not stop, so it was killed")
+                process.kill()
+                process.wait()
+        self._folder.cleanup()
+
+    def poll(self) -> int | None:
+        """Restart nodes that have died. Return the run's exit code once it is over."""
+        for node, process in list(self.processes.items()):
+            code = process.poll()
+            if code in (0, BAD_INPUT_EXIT_CODE):
+                return code
+            if code is not None:
+                self._restart(node, code)
+        return None
+
+    def _restart(self, node: str, code: int) -> None:
+        now = time.monotonic()
+        recent = [then for then in self._restarts[node] if now - then < _RESTART_WINDOW]
+        if len(recent) >= _MOST_RESTARTS:
+            raise LapsimError(f"{node} keeps dying; see its messages above, and try lapsim doctor")
+        self._restarts[node] = [*recent, now]
+        cause = f"signal {-code}" if code < 0 else f"exit code {code}"
+        _say(f"{node} died ({cause}); restarting it")
+        self._start(node)
+
+    def _start(self, node: str) -> None:
+        parameters = Path(self._folder.name) / f"{node}.yaml"
+        parameters.write_text(parameter_file(self._plan.parameters(node)), encoding="utf-8")
+        command = [sys.executable, "-P", "-m", f"lapsim_ros.nodes.{node}", "--ros-args"]
+        command += ["-r", f"__ns:=/{self._plan.namespace}", "--params-file", str(parameters)]
+        # In a group of its own, a node gets Ctrl-C from us and only once.
+        self.processes[node] = subprocess.Popen(
+            command,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            process_group=0,
+            preexec_fn=_end_with_parent,  # noqa: PLW1509 - it makes one system call
+        )
+
+
+def run_processes(plan: Plan) -> int:
+    """Run a plan until it ends or a signal comes, and return the exit code."""
+    with stop_signals() as stopping, Supervisor(plan) as supervisor:
+        while not stopping():
+            if (code := supervisor.poll()) is not None:
+                return code
+            time.sleep(_POLL_SECONDS)
+    return 0
+
+
+@contextmanager
+def stop_signals() -> Iterator[Callable[[], bool]]:
+    """Hold back Ctrl-C and its kin, and give a way to ask whether one has come."""
+    received: list[int] = []
+    before = [
+        (number, signal.signal(number, lambda got, _frame: received.append(got)))
+        for number in _STOP_SIGNALS
+    ]
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in before:
+            signal.signal(number, handler)
+
+
+class _QuotingDumper(yaml.SafeDumper):
+    """Quotes all text, or ROS would read a participant called `y` or `1e3` as another type."""
+
+
+_QuotingDumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"')
+)
+
+
+def parameter_file(values: dict[str, object]) -> str:
+    """Return the text of a ROS parameter file."""
+    content = {"/**": {"ros__parameters": values}}
+    return yaml.dump(content, Dumper=_QuotingDumper, allow_unicode=True)
+
+
+def _end_with_parent() -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def _say(message: str) -> None:
+    sys.stderr.write(f"lapsim: {message}\n")

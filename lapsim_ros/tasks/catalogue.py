@@ -1,0 +1,65 @@
+"""Find a task by name, or in a lab's own file."""
+
+import functools
+import importlib.util
+import sys
+from pathlib import Path
+
+from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.settings.referee import RefereeSettings
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.description import Description
+from lapsim_ros.tasks.beginner import Beginner
+from lapsim_ros.tasks.fls import Fls
+from lapsim_ros.tasks.structured import Structured
+from lapsim_ros.tasks.task import Task
+
+BUILT_IN: dict[str, type[Task]] = {"beginner": Beginner, "structured": Structured, "fls": Fls}
+
+
+def task_name(setting: str) -> str:
+    """Return the name that results carry: a built-in one, or a file's without its ending."""
+    return Path(setting).stem if setting.endswith(".py") else setting.strip().lower()
+
+
+def find_task(settings: RefereeSettings) -> type[Task]:
+    """Return the task that the settings ask for, if it can be played with them."""
+    name = task_name(settings.task)
+    if settings.task.endswith(".py"):
+        task = _load(Path(settings.task).expanduser())
+    elif name in BUILT_IN:
+        task = BUILT_IN[name]
+    else:
+        raise LapsimError(f"there is no task '{settings.task}'; {suggest(name, BUILT_IN)}")
+    if task.needs_both_hands and settings.hands != "both":
+        raise LapsimError(f"task '{name}' needs both hands; choose another task, or both hands")
+    return task
+
+
+def make_task(settings: RefereeSettings, description: Description) -> Task:
+    """Return fresh rules for one attempt."""
+    return find_task(settings)(description, Side(settings.dominant_hand))
+
+
+@functools.cache
+def _load(path: Path) -> type[Task]:
+    if path.stem.lower() in BUILT_IN:
+        raise LapsimError(f"{path}: results would pass for the built-in task's; rename the file")
+    spec = importlib.util.spec_from_file_location(f"lapsim_task_{path.stem}", path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise LapsimError(f"{path}: there is no such task file; check the path")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:  # noqa: BLE001 - a lab's file may fail in any way
+        raise LapsimError(f"{path}: {type(error).__name__}: {error}; fix the task file") from None
+    tasks = [
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Task) and value.__module__ == spec.name
+    ]
+    if len(tasks) != 1:
+        raise LapsimError(f"{path}: it defines {len(tasks)} subclasses of Task; define exactly one")
+    if missing := ", ".join(sorted(tasks[0].__abstractmethods__)):
+        raise LapsimError(f"{path}: {tasks[0].__name__} is unfinished; add the methods {missing}")
+    return tasks[0]
