@@ -1,0 +1,56 @@
+"""MJCF that the resolver's model and the physical one share."""
+
+from collections.abc import Iterable
+
+from lapsim_ros.signals.basics import Joints, Quaternion, Side
+from lapsim_ros.signals.description import Description
+
+WORKING_LENGTH = 0.018  # m of shaft behind the tip that must stay in the workspace
+TOOL_COORDINATES = 6  # yaw, pitch, insertion, roll, and each jaw's half of the opening
+JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side
+
+_TOOL_MASS = 0.02  # kg
+_JAW_MASS = 0.0005  # kg
+
+
+def numbers(values: Iterable[float]) -> str:
+    """Write numbers as an attribute, at full precision."""
+    return " ".join(repr(float(value)) for value in values)
+
+
+def coordinates(pose: Joints) -> tuple[float, ...]:
+    """Return a tool's part of `qpos`."""
+    return (pose.yaw, pose.pitch, pose.insertion, pose.roll, pose.jaw / 2, pose.jaw / 2)
+
+
+def scalar_first(rotation: Quaternion) -> tuple[float, float, float, float]:
+    """Return a quaternion in MuJoCo's order."""
+    return (rotation.w, rotation.x, rotation.y, rotation.z)
+
+
+def tool_body(description: Description, side: Side, name: str) -> str:
+    """Return a tool whose frame is at its tip. The model defines the default classes."""
+    shaft = description.shaft_radius
+    jaws = "".join(
+        f"""
+        <body name="{name}_{jaw}" pos="{sign * description.hinge_offset} 0 0" gravcomp="1">
+          <inertial pos="0 0 0" mass="{_JAW_MASS}" diaginertia="1e-8 1e-8 1e-8"/>
+          <joint name="{name}_{jaw}" class="jaw" axis="0 {-sign} 0"/>
+          <geom name="{name}_{jaw}" class="jaw" type="capsule" size="{description.jaw_radius}"
+                fromto="0 0 0 0 0 {-description.jaw_length}"/>
+        </body>"""
+        for jaw, sign in zip(JAWS, (-1, 1), strict=True)
+    )
+    return f"""
+      <body name="{name}" pos="{numbers(description.pivot(side))}" gravcomp="1">
+        <inertial pos="0 0 0" mass="{_TOOL_MASS}" diaginertia="1e-6 1e-6 1e-7"/>
+        <joint name="{name}_yaw" class="swing" axis="0 1 0"/>
+        <joint name="{name}_pitch" class="swing" axis="1 0 0"/>
+        <joint name="{name}_insertion" class="insertion" type="slide" axis="0 0 -1"/>
+        <joint name="{name}_roll" class="roll" axis="0 0 1"/>
+        <geom name="{name}_neck" class="shaft" type="capsule" size="{shaft}"
+              fromto="0 0 0 0 0 {WORKING_LENGTH}"/>
+        <geom name="{name}_shaft" class="shaft" type="capsule" size="{shaft}"
+              fromto="0 0 {WORKING_LENGTH} 0 0 {description.high.insertion}"/>
+        {jaws}
+      </body>"""

@@ -1,0 +1,58 @@
+"""Where a ring can be: on a seat, on the board, or where no tool can get it."""
+
+import math
+from collections.abc import Iterable
+
+from lapsim_ros.geometry.kinematics import pose_for_contact
+from lapsim_ros.geometry.view import view_planes
+from lapsim_ros.signals.basics import NO_INDEX, Point, Side
+from lapsim_ros.signals.description import Description
+
+CAPTURE_RADIUS = 0.009  # m from the contact point to a ring's centre
+PLACEMENT_RADIUS = 0.006  # m from a peg, seen from above
+PLACEMENT_HEIGHT = 0.012  # m from a seat
+
+
+def across(a: Point, b: Point) -> float:
+    """Return the distance between two points seen from above."""
+    return math.hypot(a.x - b.x, a.y - b.y)
+
+
+class Places:
+    """Answers questions about the positions of rings' centres."""
+
+    def __init__(self, description: Description) -> None:
+        self._description = description
+        self._view = view_planes(description)
+
+    def nearest_seat(self, position: Point) -> int:
+        """Return the seat nearest to a point, seen from above."""
+        distances = [across(position, seat) for seat in self._description.seats]
+        return distances.index(min(distances))
+
+    def is_free(self, seat: int, others: Iterable[Point]) -> bool:
+        """Tell whether none of these rings lies on a seat."""
+        point = self._description.seats[seat]
+        return all(math.dist(point, other) >= PLACEMENT_RADIUS for other in others)
+
+    def seat_for(self, position: Point, others: Iterable[Point], height: float) -> int:
+        """Return the free seat that is within placing distance and `height` metres, if any."""
+        seat = self.nearest_seat(position)
+        point = self._description.seats[seat]
+        near = across(position, point) <= PLACEMENT_RADIUS and abs(position.z - point.z) <= height
+        return seat if near and self.is_free(seat, others) else NO_INDEX
+
+    def is_playable(self, position: Point) -> bool:
+        """Tell whether a ring here is on the board, in view, and within some tool's ranges."""
+        description = self._description
+        top, size = description.board_top, description.board_size
+        if abs(position.x - top.x) > size.x / 2 or abs(position.y - top.y) > size.y / 2:
+            return False
+        if position.z < top.z or any(plane.distance(position) < 0 for plane in self._view):
+            return False
+        return any(self._reaches(side, position) for side in Side)
+
+    def _reaches(self, side: Side, position: Point) -> bool:
+        description = self._description
+        pose = pose_for_contact(description, side, position, roll=description.neutral(side).roll)
+        return description.clamp(pose) == pose

@@ -1,0 +1,238 @@
+"""Turn commanded poses into setpoints that keep to the rate limits and every constraint.
+
+A move is cut into substeps too short to pass through anything. A substep that meets a plane slides
+along it, by giving way in insertion. One that is still blocked is tried joint by joint, and each
+blocked joint is bisected up to the obstacle. A gap that is already negative, as with a rig that was
+left outside the workspace, may stay as it is or improve.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lapsim_ros.geometry.kinematics import shaft_direction
+from lapsim_ros.geometry.view import dot
+from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.scene import Contact, Limit, Obstacle
+from lapsim_ros.sim.clearance import Clearances, Load, Pair
+
+LONGEST_MOVE = 0.05  # s of travel in one step, however long the step
+SUBSTEP = 0.00075  # m
+MOST_SUBSTEPS = 64
+BISECTIONS = 9
+# For a rig that stands outside the constraints; rad/s and m/s.
+HOMING_RATES = Joints(math.radians(4), math.radians(4), 0.015, math.radians(45), math.radians(90))
+# How far a setpoint may lead its rig, which would otherwise cut unchecked corners; rad and m.
+LEASH = Joints(0.03, 0.03, 0.006, 0.6, math.inf)
+
+_OUTSIDE = 0.001  # m; less than this is a servo's own error
+_TOLERANCE = 1e-10  # m
+_TOUCHING = 1e-5  # m; bisection ends nearer than this
+_JOINT_ORDER = ("jaw", "roll", "yaw", "pitch", "insertion")
+_OBSTACLES = {Limit.BOARD: Obstacle.BOARD, Limit.OTHER_TOOL: Obstacle.TOOL}
+
+
+class Request(NamedTuple):
+    """Where one tool's setpoint is, where it should go, and what it holds."""
+
+    start: Joints
+    target: Joints
+    load: Load | None = None
+    measured: Joints | None = None  # of a rig
+
+
+class Resolution(NamedTuple):
+    """A setpoint, what kept it from its target, and what it rests against."""
+
+    pose: Joints
+    limits: tuple[Limit, ...] = ()
+    contacts: tuple[Contact, ...] = ()
+
+
+@dataclass
+class _Move:
+    side: Side
+    pose: Joints
+    goal: Joints
+    insertion_range: tuple[float, float]  # what the joint's range and its rate limit leave
+    travel: float  # m; no point of the tool goes further on the way to the goal
+    leashed: bool
+    pairs: list[Pair]  # those near enough to matter
+    floors: list[float]  # m; the least gap allowed for each of them
+
+
+def approach(start: Joints, target: Joints, most: Joints) -> Joints:
+    """Move each joint towards its target, by no more than `most`."""
+    spans = zip(start, target, most, strict=True)
+    return Joints(*(min(max(goal, value - step), value + step) for value, goal, step in spans))
+
+
+class Resolver:
+    """Resolves both tools together. It keeps nothing from one call to the next."""
+
+    def __init__(self, description: Description, rigs: Collection[Side] = ()) -> None:
+        self._description = description
+        self._clearances = Clearances(description, rigs)
+
+    def resolve(
+        self, requests: Mapping[Side, Request], max_rates: Joints, seconds: float
+    ) -> dict[Side, Resolution]:
+        """Return each tool's next setpoint, `seconds` later."""
+        clearances, seconds = self._clearances, min(seconds, LONGEST_MOVE)
+        for side, request in requests.items():
+            clearances.carry(side, request.load)
+            clearances.place(side, request.start)
+            if request.measured:
+                clearances.place_shadow(side, request.measured)
+        gaps = {side: clearances.gaps(clearances.pairs(side)) for side in Side}
+        moves = [self._plan(side, requests[side], gaps[side], max_rates, seconds) for side in Side]
+        for move, other in zip(moves, reversed(moves), strict=True):
+            self._select_pairs(move, gaps[move.side], other)
+        self._sweep(moves)
+        return {move.side: self._outcome(move, requests[move.side].target) for move in moves}
+
+    def _plan(
+        self, side: Side, request: Request, gaps: list[float], rates: Joints, seconds: float
+    ) -> _Move:
+        start, description = request.start, self._description
+        most = Joints(*(rate * seconds for rate in rates))
+        if request.measured and self._is_outside(side, gaps):
+            most = _homing_step(start, request.target, rates, seconds)
+        goal = free_goal = approach(start, request.target, most)
+        if request.measured:
+            goal = _leashed(start, goal, request.measured)
+        insertion_range = (
+            max(description.low.insertion, start.insertion - most.insertion),
+            min(description.high.insertion, start.insertion + most.insertion),
+        )
+        yaw, pitch, insertion, roll, jaw = (abs(a - b) for a, b in zip(start, goal, strict=True))
+        reach = description.high.insertion + description.jaw_length
+        travel = insertion + reach * (yaw + pitch) + description.jaw_length * (roll + jaw / 2)
+        return _Move(side, start, goal, insertion_range, travel, goal != free_goal, [], [])
+
+    def _is_outside(self, side: Side, gaps: list[float]) -> bool:
+        pairs = zip(self._clearances.pairs(side), gaps, strict=True)
+        return any(gap < -_OUTSIDE and not pair.of_load for pair, gap in pairs)
+
+    def _select_pairs(self, move: _Move, gaps: list[float], other: _Move) -> None:
+        own, others = (
+            m.travel + m.insertion_range[1] - m.insertion_range[0] for m in (move, other)
+        )
+        for pair, gap in zip(self._clearances.pairs(move.side), gaps, strict=True):
+            if gap < (own if pair.normal else own + others) + _TOUCHING:
+                move.pairs.append(pair)
+                move.floors.append(min(gap, -_TOLERANCE))
+
+    def _sweep(self, moves: list[_Move]) -> None:
+        for move in moves:
+            if not move.pairs:
+                move.pose = move.goal
+                self._clearances.place(move.side, move.pose)
+        moves = [move for move in moves if move.pose != move.goal]
+        count = max((math.ceil(move.travel / SUBSTEP) for move in moves), default=0)
+        # A hair more than an equal share, so that rounding cannot leave a tool short of its goal.
+        share = (1 + 1e-9) / max(count, 1)
+        strides = [
+            Joints(*(abs(a - b) * share for a, b in zip(move.pose, move.goal, strict=True)))
+            for move in moves
+        ]
+        for _ in range(min(count, MOST_SUBSTEPS)):
+            before = [move.pose for move in moves]
+            for move, stride in zip(moves, strides, strict=True):
+                self._substep(move, approach(move.pose, move.goal, stride))
+            if before == [move.pose for move in moves]:
+                return
+
+    def _substep(self, move: _Move, wanted: Joints) -> None:
+        if pose := self._admit(move, wanted):
+            move.pose = pose
+            return
+        for joint, old in [(joint, getattr(move.pose, joint)) for joint in _JOINT_ORDER]:
+            if change := getattr(wanted, joint) - old:
+                move.pose = self._furthest(move, joint, change)
+        self._clearances.place(move.side, move.pose)
+
+    def _furthest(self, move: _Move, joint: str, change: float) -> Joints:
+        """Return the pose with as much of one joint's change as the constraints admit."""
+
+        def attempt(share: float) -> Joints | None:
+            value = getattr(move.pose, joint) + share * change
+            return self._admit(move, move.pose._replace(**{joint: value}))
+
+        if whole := attempt(1.0):
+            return whole
+        if not attempt(0.5**BISECTIONS):  # the usual case while a tool leans on something
+            return move.pose
+        best, free, blocked = move.pose, 0.0, 1.0
+        for _ in range(BISECTIONS):
+            middle = (free + blocked) / 2
+            if pose := attempt(middle):
+                best, free = pose, middle
+            else:
+                blocked = middle
+        return best
+
+    def _admit(self, move: _Move, pose: Joints) -> Joints | None:
+        """Return `pose`, its insertion changed if the planes need it, or None if it is barred."""
+        pose = self._description.clamp(pose)
+        slacks = self._slacks(move, pose)
+        low, high = move.insertion_range
+        if min(slacks) >= 0 and low <= pose.insertion <= high:
+            return pose
+        low, high = (
+            max(low, move.pose.insertion - SUBSTEP),
+            min(high, move.pose.insertion + SUBSTEP),
+        )
+        shaft = shaft_direction(pose)
+        for pair, slack in zip(move.pairs, slacks, strict=True):
+            slope = dot(pair.normal, shaft) if pair.normal else 0.0
+            if slope > _TOLERANCE:
+                low = max(low, pose.insertion - (slack - _TOLERANCE / 100) / slope)
+            elif slope < -_TOLERANCE:
+                high = min(high, pose.insertion - (slack - _TOLERANCE / 100) / slope)
+        insertion = min(max(pose.insertion, low), high)
+        if low > high or insertion == pose.insertion:
+            return None
+        pose = pose._replace(insertion=insertion)
+        return pose if min(self._slacks(move, pose)) >= 0 else None
+
+    def _slacks(self, move: _Move, pose: Joints) -> list[float]:
+        self._clearances.place(move.side, pose)
+        gaps = self._clearances.gaps(move.pairs)
+        return [gap - floor for gap, floor in zip(gaps, move.floors, strict=True)]
+
+    def _outcome(self, move: _Move, target: Joints) -> Resolution:
+        gaps = self._clearances.gaps(move.pairs)
+        touching = [pair for pair, gap in zip(move.pairs, gaps, strict=True) if gap < _TOUCHING]
+        blocked = move.pose != move.goal
+        limits = dict.fromkeys(pair.limit for pair in touching if blocked)
+        obstacles = {_OBSTACLES.get(pair.limit): pair for pair in touching if not pair.of_load}
+        contacts = tuple(
+            Contact(tool=move.side, other=obstacle, position=self._clearances.nearest_point(pair))
+            for obstacle, pair in obstacles.items()
+            if obstacle
+        )
+        if not limits and move.pose != target:
+            limits = {Limit.RIG if move.leashed else Limit.RATE: None}
+        return Resolution(move.pose, tuple(limits), contacts)
+
+
+def _leashed(start: Joints, goal: Joints, measured: Joints) -> Joints:
+    """Stop each joint at the end of its leash, but never pull one back."""
+    spans = zip(start, goal, measured, LEASH, strict=True)
+    return Joints(
+        *(
+            min(max(wanted, min(old, actual - slack)), max(old, actual + slack))
+            for old, wanted, actual, slack in spans
+        )
+    )
+
+
+def _homing_step(start: Joints, target: Joints, rates: Joints, seconds: float) -> Joints:
+    """Return a slow step straight at the target: if that is inside, it worsens no gap."""
+    distances = [abs(a - b) for a, b in zip(start, target, strict=True)]
+    slowest = map(min, rates, HOMING_RATES)
+    needed = max(distance / rate for distance, rate in zip(distances, slowest, strict=True))
+    return Joints(*(distance * seconds / max(needed, seconds) for distance in distances))
