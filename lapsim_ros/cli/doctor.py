@@ -1,0 +1,34 @@
+"""`lapsim doctor`: check this machine, and give the fix for each problem."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+
+from lapsim_ros.doctor.devices import check_camera, check_serial_ports
+from lapsim_ros.doctor.finding import Finding, Verdict
+from lapsim_ros.doctor.software import check_software
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add `--camera`."""
+    parser.add_argument(
+        "--camera",
+        metavar="INDEX|DEVICE|FILE",
+        help="The camera to check (default: the first webcam)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print a line for each finding as it comes. Return 1 if a check failed."""
+    verdicts: Counter[Verdict] = Counter()
+    for finding in _findings(arguments.camera):
+        verdicts[finding.verdict] += 1
+        print(f"{finding.verdict:<8} {finding.subject:<14} {finding.detail}", flush=True)
+    print("\n" + ", ".join(f"{verdicts[v]} {v}" for v in Verdict if verdicts[v]))
+    return 1 if verdicts[Verdict.FAILED] else 0
+
+
+def _findings(camera: str | None) -> Iterator[Finding]:
+    yield from check_software()
+    yield check_camera(camera)
+    yield from check_serial_ports()

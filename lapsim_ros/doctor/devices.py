@@ -1,0 +1,64 @@
+"""Checks of what is plugged in: cameras and serial ports."""
+
+import grp
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from lapsim_ros.doctor.finding import Finding, Verdict, examine
+from lapsim_ros.doctor.isolated import run_isolated
+
+DEVICES = Path("/dev")
+USB_SERIAL = Path("/sys/bus/usb-serial/devices")
+LATENCY_TIMER_MS = 1  # FTDI adapters start at 16 ms, which each reply of a servo then waits for.
+
+
+def check_camera(source: str | None, devices: Path = DEVICES) -> Finding:
+    """Take pictures from `source`: an index, a device or a file. None is the first webcam."""
+    if source is None:
+        webcams = sorted(devices.glob("video[0-9]*"), key=lambda path: (len(path.name), path))
+        if not webcams:
+            detail = "none found; plug in a webcam (the demo and the keyboard work without)"
+            return Finding("camera", Verdict.WARNING, detail)
+        source = str(webcams[0])
+    return examine("camera", lambda: _camera(source))
+
+
+def check_serial_ports(devices: Path = DEVICES, usb_serial: Path = USB_SERIAL) -> Iterator[Finding]:
+    """Check the permissions and latency of each USB serial port, without opening any."""
+    ports = sorted([*devices.glob("ttyUSB*"), *devices.glob("ttyACM*")])
+    if not ports:
+        yield Finding("serial ports", Verdict.OK, "none found; only a servo rig needs one")
+    for port in ports:
+        timer = usb_serial / port.name / "latency_timer"
+        problems = [text for text in (access_problem(port), _latency_problem(timer)) if text]
+        for problem in problems:
+            yield Finding("serial port", Verdict.WARNING, problem)
+        if not problems:
+            yield Finding("serial port", Verdict.OK, str(port))
+
+
+def access_problem(device: Path) -> str | None:
+    """Word why this user cannot open `device`, and the fix; None if they can."""
+    if os.access(device, os.R_OK | os.W_OK):
+        return None
+    group_id = device.stat().st_gid
+    group = next((g.gr_name for g in grp.getgrall() if g.gr_gid == group_id), str(group_id))
+    if group == "root":
+        return f"only root may open {device}; add a udev rule that gives it to a group of yours"
+    return f"you may not open {device}; run `sudo usermod -aG {group} $USER`, then log in again"
+
+
+def _latency_problem(timer: Path) -> str | None:
+    milliseconds = int(timer.read_text()) if timer.exists() else 0
+    if milliseconds <= LATENCY_TIMER_MS:
+        return None
+    return (
+        f"{timer.parent.name} holds each reply for {milliseconds} ms; "
+        f"run `echo {LATENCY_TIMER_MS} | sudo tee {timer}`"
+    )
+
+
+def _camera(source: str) -> str:
+    fix = "close other programs that use the camera, or plug it in again"
+    return run_isolated("lapsim_ros.doctor.probes:capture", source, fix=fix)

@@ -1,0 +1,44 @@
+"""The launch arguments: the options of `lapsim`, under the same names, and `rviz`."""
+
+from collections.abc import Iterable
+
+from launch.actions import DeclareLaunchArgument
+
+from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.graph.options import options
+from lapsim_ros.settings.declare import Parameter
+from lapsim_ros.settings.values import Rule
+
+RVIZ = Parameter("rviz", bool, False, Rule("Show the markers in RViz as well"))
+_READ_BY_LAUNCH = ("emulate_tty", "launch-prefix", "sigkill_timeout", "sigterm_timeout")
+
+
+def launch_arguments(mode: str) -> dict[str, Parameter]:
+    """Return the arguments of a mode's launch file by name, each with that mode's default."""
+    arguments = [
+        Parameter(name, option.parameter.kind, option.default(mode), option.parameter.rule)
+        for name, option in options(mode).items()
+    ]
+    return {argument.name: argument for argument in (*arguments, RVIZ)}
+
+
+def declaration(argument: Parameter) -> DeclareLaunchArgument:
+    """Describe an argument for `ros2 launch --show-args`. The plan checks its value."""
+    description = argument.rule.description
+    if isinstance(argument.default, tuple):
+        default = ",".join(argument.default)
+        description += ", separated by commas"
+    else:
+        default = str(argument.default).lower() if argument.kind is bool else str(argument.default)
+    if argument.rule.allowed:
+        description += f" ({argument.rule.allowed})"
+    return DeclareLaunchArgument(argument.name, default_value=default, description=description)
+
+
+def refuse_unknown(typed: Iterable[str], known: Iterable[str]) -> None:
+    """Raise on a misspelt `name:=value`, which launch itself would silently ignore."""
+    names = list(known)
+    for word in typed:
+        name = word.partition(":=")[0]
+        if name not in names and not name.startswith(_READ_BY_LAUNCH):
+            raise LapsimError(f"there is no launch argument '{name}'; {suggest(name, names)}")

@@ -1,0 +1,43 @@
+"""Prints the plan of a launch as JSON. Its arguments are the mode and the options, as JSON."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import TypedDict
+
+from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
+from lapsim_ros.graph.environment import node_environment
+from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.graph.supervisor import parameter_file
+from lapsim_ros.install.system import require_one_ros
+
+
+class LaunchPlan(TypedDict):
+    """What to start: each node has the text of its parameter file."""
+
+    namespace: str
+    environment: dict[str, str]
+    nodes: dict[str, str]
+
+
+def plan_launch(mode: str, given: Mapping[str, str]) -> LaunchPlan:
+    """Plan a `run`, `demo` or `replay` just as `lapsim` would, or raise `LapsimError`."""
+    plan = make_plan(mode, given)
+    return LaunchPlan(
+        namespace=plan.namespace,
+        environment=node_environment(os.environ, network=plan.network),
+        nodes={node: parameter_file(plan.parameters(node)) for node in plan.nodes},
+    )
+
+
+def main() -> int:
+    """Print the plan, or one line on what is wrong with the options."""
+    mode, given = sys.argv[1:]
+    try:
+        require_one_ros()
+        json.dump(plan_launch(mode, json.loads(given)), sys.stdout)
+    except LapsimError as error:
+        sys.stderr.write(f"{error}\n")
+        return BAD_INPUT_EXIT_CODE
+    return 0

@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.launching import planner
+
+# All that `ros2 launch` may count on: the system's Python has no mujoco, mediapipe, scipy or cv2.
+IMPORTS_OF_THE_ARGUMENTS = """
+import sys
+before = set(sys.modules)
+from lapsim_ros.graph import options, restarts
+from lapsim_ros.install import paths
+for mode in options.MODES:
+    for option in options.options(mode).values():
+        option.default(mode)
+from importlib.metadata import packages_distributions
+print(*{name.partition(".")[0] for name in sys.modules.keys() - before} & {*packages_distributions()})
+"""
+
+
+def run_planner(monkeypatch, mode, **given):
+    monkeypatch.setattr(sys, "argv", ["planner", mode, json.dumps(given)])
+    return planner.main()
+
+
+@pytest.mark.parametrize("mode", ["run", "demo"])
+def test_launch_starts_the_nodes_that_lapsim_does(monkeypatch, capsys, mode):
+    given = {"participant": "007", "namespace": "/bench_2", "without": "viewer"}
+    assert run_planner(monkeypatch, mode, **given) == 0
+    plan = json.loads(capsys.readouterr().out)
+    assert [*plan["nodes"]] == [*make_plan(mode, given).nodes]
+    assert plan["namespace"] == "bench_2"
+    referee = yaml.safe_load(plan["nodes"]["referee"])["/**"]["ros__parameters"]
+    assert referee["participant"] == "007"
+
+
+def test_a_bad_argument_gets_one_line(monkeypatch, capsys):
+    assert run_planner(monkeypatch, "run", task="structurd") == 2
+    output, errors = capsys.readouterr()
+    assert (output, errors.count("\n")) == ("", 1)
+    assert "did you mean 'structured'" in errors
+
+
+def test_declaring_the_arguments_needs_only_what_ros_installs():
+    imported = subprocess.check_output([sys.executable, "-c", IMPORTS_OF_THE_ARGUMENTS], text=True)
+    assert set(imported.split()) <= {"lapsim_ros", "numpy", "yaml"}
