@@ -19,6 +19,7 @@ _NEW_SCENE_SECONDS = 1.0  # after such a gap in the pictures, the past says noth
 _SAME_HAND_PALMS = 0.2
 _CONFIRMING_FRAMES = 3
 _CONFIRMING_SECONDS = 0.06
+_UNCLAIMED_COAST_FRAMES = 5
 _PROVEN_SECONDS = 0.5
 _CONTRADICTED_SECONDS = 0.25
 _TOUCHING_PALMS = 1.0
@@ -65,12 +66,18 @@ class HandIdentity:
             if self._in_view(side) and not self._in_doubt(side)
         }
 
+    def strangers(self) -> list[Trail]:
+        """Return the hands in the last frame that have no side."""
+        claimed = {claim.trail for claim in self._claims.values()}
+        return [t for t in self._trails if t.seen_at == self._time and t not in claimed]
+
     def _follow(self, detections: Sequence[Detection], step: float) -> None:
         claimed = {claim.trail for claim in self._claims.values()}
         self._trails = [
             trail
             for trail in self._trails
-            if self._time - trail.seen_at <= (COAST_SECONDS if trail in claimed else 2.5 * step)
+            if self._time - trail.seen_at
+            <= (COAST_SECONDS if trail in claimed else _UNCLAIMED_COAST_FRAMES * step)
         ]
         trails = match(self._trails, detections, self._time)
         for detection, trail in zip(detections, trails, strict=True):
@@ -93,8 +100,7 @@ class HandIdentity:
 
     def _offer(self, side: Side, *, at_once: bool) -> None:
         """Give a side that has no hand in view to the best hand that may have it."""
-        claimed = {claim.trail for claim in self._claims.values()}
-        free = [t for t in self._trails if t.seen_at == self._time and t not in claimed]
+        free = self.strangers()
         if self._in_view(side):
             for trail in free:
                 trail.rivals.add(side)

@@ -7,6 +7,7 @@ from lapsim_ros.signals.standard import Image
 
 _MOST_SKIPPED = 4  # frames in one call, so that a file too heavy to decode cannot block the node
 _MOST_LAG_SECONDS = 0.25
+_EARLIEST_PERIODS = 0.95
 
 
 class Playback:
@@ -15,7 +16,7 @@ class Playback:
     def __init__(self, frames: Iterator[Image], period: float) -> None:
         """Play frames stamped from 0, for a caller who asks each `period` seconds."""
         self._frames = frames
-        self._tolerance = period / 2
+        self._period = period
         self._origin: float | None = None
         self._next: Image | None = None
         self._exhausted = False
@@ -32,22 +33,25 @@ class Playback:
             self._exhausted = self._next is None
 
     def take(self, time: float) -> Image | None:
-        """Return the frame to show at a steady `time`, stamped with the time that it was due."""
+        """Return the frame to show at a steady `time`, stamped on that clock."""
         if self._origin is None:
             self._origin = time
-        self.prepare()
-        newest = None
-        for _ in range(1 + _MOST_SKIPPED):
-            if self._next is None or self._origin + self._next.stamp > time + self._tolerance:
-                break
-            newest, self._next = self._next, None
-            if time - (self._origin + newest.stamp) <= self._tolerance:
-                break
-            self.prepare()
-        if newest is None:
+        position = time - self._origin
+        # Rather early than late: waiting for the next call would add to the latency.
+        frame = self._pop(due_by=position + _EARLIEST_PERIODS * self._period)
+        if frame is None:
             return None
-        lag = time - (self._origin + newest.stamp)
-        # Early: the caller's timer was late at the start. Far behind: play on from here, slower.
-        if -self._tolerance / 2 < lag < 0 or lag > _MOST_LAG_SECONDS:
-            self._origin += lag
-        return dataclasses.replace(newest, stamp=min(time, self._origin + newest.stamp))
+        for _ in range(_MOST_SKIPPED):
+            if position - frame.stamp < self._period:
+                break
+            frame = self._pop(due_by=position) or frame
+        if position - frame.stamp > _MOST_LAG_SECONDS:  # play on from here, slower than life
+            self._origin = time - frame.stamp
+        return dataclasses.replace(frame, stamp=min(time, self._origin + frame.stamp))
+
+    def _pop(self, due_by: float) -> Image | None:
+        self.prepare()
+        if self._next is None or self._next.stamp > due_by:
+            return None
+        frame, self._next = self._next, None
+        return frame

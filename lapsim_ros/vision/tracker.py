@@ -10,6 +10,7 @@ from lapsim_ros.settings.hand_tracker import HandTrackerSettings
 from lapsim_ros.signals.basics import Point
 from lapsim_ros.signals.hands import Hand, Hands
 from lapsim_ros.signals.standard import Image
+from lapsim_ros.vision.blind import Blind
 from lapsim_ros.vision.capture import shrunk
 from lapsim_ros.vision.detector import HandDetector
 from lapsim_ros.vision.identity import HandIdentity
@@ -26,6 +27,7 @@ class HandTracker:
         self._mirrored = settings.mirrored
         self._detector = HandDetector(find_model(settings.model))
         self._identity = HandIdentity()
+        self._blind = Blind()
         self._last_stamp = -math.inf
 
     def track(self, image: Image) -> Hands:
@@ -33,7 +35,9 @@ class HandTracker:
         pixels = shrunk(image.pixels)
         if self._mirrored:
             pixels = np.asarray(cv2.flip(pixels, 1), np.uint8)
-        sides = self._identity.assign(self._detector.detect(pixels), self._step_to(image.stamp))
+        detections = self._detector.detect(self._blind.over(pixels))
+        sides = self._identity.assign(detections, self._step_to(image.stamp))
+        self._blind.update(self._identity.strangers(), detections)
         hands = tuple(
             Hand(
                 side=side,

@@ -108,6 +108,8 @@ class Webcam:
         self._closing.set()
         if self._thread:
             self._thread.join(_CLOSING_SECONDS)
+        elif self._capture is not None:
+            self._capture.release()
 
     def _connect(self) -> cv2.VideoCapture:
         capture = self._opener(self._device, self._settings)
@@ -121,13 +123,13 @@ class Webcam:
         return capture
 
     def _run(self, deliver: Callable[[NDArray[np.uint8], float], object]) -> None:
-        while capture := self._capture or self._reconnect():
-            self._capture = capture
+        while (capture := self._capture) is not None:
             while (frame := _read(capture)) is not None and not self._closing.is_set():
                 deliver(to_rgb(frame), _age(capture))
                 self._watch(frame)
             self._capture = None
             capture.release()
+            self._capture = self._reconnect()
 
     def _reconnect(self) -> cv2.VideoCapture | None:
         while not self._closing.wait(_RETRY_SECONDS):

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.parts.camera import CameraNode
+from lapsim_ros.graph.scheduler import Scheduler
+from lapsim_ros.settings.camera import CameraSettings
+from support.videos import red_ramp, write_video
+
+
+def test_a_file_waits_for_a_tracker_then_plays_at_its_own_pace_and_ends_the_run(tmp_path):
+    clip = write_video(tmp_path / "clip.avi", red_ramp(25), rate=25)
+    scheduler = Scheduler()
+    camera, probe = scheduler.ports("camera"), scheduler.ports("probe")
+    CameraNode(camera, CameraSettings(source=str(clip)))
+    received = []
+    probe.subscribe(topics.CAMERA_IMAGE, lambda image: received.append((probe.now(), image)))
+    scheduler.run(3)
+    assert not received
+    assert camera.health.message == "waiting for the hand tracker"
+
+    probe.publisher(topics.HANDS)
+    scheduler.run(10)
+    times = [time for time, _ in received]
+    assert np.diff(times) == pytest.approx([0.04] * 24)
+    assert [image.stamp for _, image in received] == pytest.approx(times, abs=1e-6)
+    assert received[0][1].pixels[0, 0, 0] == pytest.approx(100, abs=4)
+    assert dict(camera.health.values) == {"mode": "64x48 at 25 fps", "fps": "25.0"}
+    assert scheduler.finished
+    assert scheduler.elapsed == pytest.approx(4.2, abs=0.1)
