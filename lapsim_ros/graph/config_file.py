@@ -47,6 +47,8 @@ def _check_section(section: str, *, is_empty: bool, has_names: bool) -> None:
 
 def _check(section: str, values: dict[str, Any]) -> dict[str, Any]:
     with blaming(f"in '{section}'"):
+        if "enable_at_start" in values:
+            raise LapsimError("a file may not set servos moving; give --enable-servos each time")
         if section != RUN_SECTION:
             build(table.settings_type(section), values)
             return check_values(table.settings_type(section), values)

@@ -11,21 +11,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
 
-from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
+from lapsim_ros.errors import BAD_INPUT_EXIT_CODE
 from lapsim_ros.graph.environment import node_environment
 from lapsim_ros.graph.plan import Plan
+from lapsim_ros.graph.restarts import SHUTDOWN_SECONDS, RestartBudget
 
 _POLL_SECONDS = 0.1
-_MOST_RESTARTS = 3  # of one node within the window below
-_RESTART_WINDOW = 30.0  # s
-_SHUTDOWN_SECONDS = 30.0  # the recorder may still be writing a report
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None)
@@ -38,7 +35,7 @@ class Supervisor:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._plan = plan
         self._folder = tempfile.TemporaryDirectory(prefix="lapsim-")
-        self._restarts: dict[str, list[float]] = defaultdict(list)
+        self._restarts = RestartBudget()
         self._environment = {**os.environ, **node_environment(os.environ, network=plan.network)}
         self._environment.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")
 
@@ -50,7 +47,7 @@ class Supervisor:
     def __exit__(self, *_exception: object) -> None:
         for process in self.processes.values():
             process.send_signal(signal.SIGTERM)
-        deadline = time.monotonic() + _SHUTDOWN_SECONDS
+        deadline = time.monotonic() + SHUTDOWN_SECONDS
         for node, process in self.processes.items():
             try:
                 process.wait(max(0.0, deadline - time.monotonic()))
@@ -71,11 +68,7 @@ class Supervisor:
         return None
 
     def _restart(self, node: str, code: int) -> None:
-        now = time.monotonic()
-        recent = [then for then in self._restarts[node] if now - then < _RESTART_WINDOW]
-        if len(recent) >= _MOST_RESTARTS:
-            raise LapsimError(f"{node} keeps dying; see its messages above, and try lapsim doctor")
-        self._restarts[node] = [*recent, now]
+        self._restarts.spend(node)
         cause = f"signal {-code}" if code < 0 else f"exit code {code}"
         _say(f"{node} died ({cause}); restarting it")
         self._start(node)

@@ -54,6 +54,8 @@ def coerce(name: str, value: object, kind: Any, rule: Rule) -> Any:
 
 
 def _sequence(name: str, value: object, kind: type, rule: Rule) -> tuple[Any, ...]:
+    if isinstance(value, str) and kind is not str:
+        _refuse_decimal_comma(name, value.strip())
     if isinstance(value, str):
         items: list[object] = [*value.strip("[] ").replace(",", " ").split()]
     else:
@@ -84,14 +86,18 @@ def _text(name: str, value: object, rule: Rule) -> str:
     raise LapsimError(f"'{name}' cannot be {text!r}; {suggest(wanted, rule.choices)}")
 
 
-def _number(name: str, value: object, kind: type, rule: Rule) -> float:
-    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
-    unit = f" {rule.unit}" if rule.unit else ""
+def _refuse_decimal_comma(name: str, text: str) -> None:
+    # 1,000 is one or a thousand, depending on who wrote it.
     if _DECIMAL_COMMA.fullmatch(text):
-        # 1,000 is one or a thousand, depending on who wrote it.
         raise LapsimError(
             f"'{name}' is '{text}'; write a point before decimals, and no comma in a number"
         )
+
+
+def _number(name: str, value: object, kind: type, rule: Rule) -> float:
+    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    unit = f" {rule.unit}" if rule.unit else ""
+    _refuse_decimal_comma(name, text)
     try:
         number = float(text)
     except ValueError:

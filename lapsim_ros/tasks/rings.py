@@ -28,6 +28,7 @@ class RingWatch:
         self._holders: tuple[Side, ...] = ()
         self._rest = RingStatus.SEATED  # its last status other than MOVING
         self._last_return = 0
+        self._penalised = False
         self._set_out_from(task.start_seats[ring])
 
     def observe(self, scene: Scene) -> Iterator[Happening]:
@@ -89,6 +90,7 @@ class RingWatch:
 
     def _lose(self, carrier: str) -> Iterator[Happening]:
         yield Happening(EventKind.RING_LOST, carrier, self._ring, text="Ring out of reach")
-        if self._task.penalises_lost_rings:
+        if self._task.penalises_lost_rings and not self._penalised:
+            self._penalised = True
             text = "Penalty: the ring is lost. Go on without it"
             yield Happening(EventKind.PENALTY, carrier, self._ring, text=text)

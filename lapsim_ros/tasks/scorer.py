@@ -79,7 +79,9 @@ class Scorer:
         elif self.started:
             happenings += self._stand_still(scene, begins=was_moving)
         events = [self._record(happening) for happening in happenings]
-        if self.task.is_complete():
+        if self.task.penalises_lost_rings and self._counts[EventKind.PENALTY] >= len(self._rings):
+            events += self._finish(Outcome.STOPPED, "every ring is lost")
+        elif self.task.is_complete():
             events += self._finish(Outcome.COMPLETE)
         elif 0 < self.task.time_limit <= self._active:
             events += self._finish(Outcome.TIMEOUT)
