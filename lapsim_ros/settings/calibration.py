@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lapsim_ros.settings.declare import param
+from lapsim_ros.signals.basics import Side
 
 PROFILES = ("precise", "reference")
 HANDS = ("both", "left", "right")
@@ -14,5 +15,11 @@ class CalibrationSettings:
 
     profile: str = param("precise", "Mapping profile to calibrate for", choices=PROFILES)
     hands: str = param("both", "The hands in use", choices=HANDS)
+    fist: bool = param(False, "Add a FIST stage, which measures how far each finger curls")
     load: str = param("", "Name or path of a saved calibration to start from")
     save: str = param("", "Name or path to save each new calibration under")
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """The hands in use."""
+        return tuple(Side) if self.hands == "both" else (Side(self.hands),)

@@ -31,6 +31,11 @@ class HandCalibration:
     cross_axis: Point
     pinch_open: float
     pinch_closed: float
+    pinch_shift_x: float = 0.0
+    pinch_shift_y: float = 0.0
+    pinch_log_scale: float = 0.0
+    straight_angles: tuple[float, ...] = ()
+    curled_angles: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +47,10 @@ class Calibration:
     image_width: int
     image_height: int
     hands: tuple[HandCalibration, ...]
+
+    def of(self, side: Side) -> HandCalibration | None:
+        """Return that side's measurements, if it was calibrated."""
+        return next((hand for hand in self.hands if hand.side is side), None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
