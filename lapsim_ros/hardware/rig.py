@@ -13,6 +13,7 @@ BAUD_RATES = {
     "feetech": (1_000_000, 500_000, 250_000, 128_000, 115_200, None, 57_600, 38_400),
 }
 HIGHEST_ID = 252
+_SLACK = 0.01  # of a joint's range
 _MAX_ERRORS = Joints(yaw=0.1, pitch=0.1, insertion=0.015, roll=0.5, jaw=0.5)
 
 
@@ -46,6 +47,11 @@ class RigJoint:
     def unit(self) -> str:
         """The unit of its positions."""
         return unit_of(self.axis)
+
+    @property
+    def slack(self) -> float:
+        """How far past its range it may be found, as when it rests against a stop."""
+        return _SLACK * (self.high - self.low)
 
     @property
     def reading_range(self) -> tuple[float, float]:

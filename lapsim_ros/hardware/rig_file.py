@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 FORMAT_VERSION = 1
 _DRIVERS = (*BAUD_RATES, ROS_DRIVER)
-# How far the servos count turns either way, less the few that homing may add.
+# How far the servos count from wherever they were switched on, less that first turn.
 _MOST_TICKS = {"dynamixel": 250 * TICKS_PER_TURN, "feetech": 7 * TICKS_PER_TURN}
 _TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
@@ -188,9 +188,9 @@ def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
             f"{span}, but one turn is 0 to {TICKS_PER_TURN - 1}; "
             "check the units, remount the horn, or set 'multi_turn: true'"
         )
-    if max(-lowest, highest) > _MOST_TICKS[driver]:
+    if highest - lowest > _MOST_TICKS[driver]:
         raise LapsimError(
-            f"{span}, but {driver} servos count to {_MOST_TICKS[driver]} either way; "
+            f"{span}, but {driver} servos count only {_MOST_TICKS[driver]}; "
             "check 'ticks_per_unit', or gear the joint lower"
         )
     return joint

@@ -1,0 +1,203 @@
+"""Whether a rig may move, and its cycle: read, check, advance the goals, write.
+
+DISABLED --enable--> HOLDING <--> ENABLED        any state --fault--> FAULT --reset--> DISABLED
+"""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+
+from lapsim_ros.hardware.driver import Driver, Reading, RigError
+from lapsim_ros.hardware.follower import Follower
+from lapsim_ros.hardware.monitor import Monitor
+from lapsim_ros.hardware.rig import Rig
+from lapsim_ros.hardware.setpoints import Setpoints
+from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.signals.commands import RigMeasurement
+from lapsim_ros.signals.servos import BridgeState, ServoState
+from lapsim_ros.signals.standard import Reply
+
+_LONGEST_CYCLE = 0.05  # s; after a stall, the goals do not leap to catch up
+_ESTOP_LIFETIME = 1.0  # s for which a message on the topic means that it is still pressed
+
+
+class Bridge:
+    """The safety rules of a rig. Times are steady seconds."""
+
+    def __init__(self, rig: Rig, driver: Driver, *, enable_at_start: bool = False) -> None:
+        self.setpoints = Setpoints(rig.tools)
+        self._rig = rig
+        self._driver = driver
+        self._monitor = Monitor(rig.joints, driver.silence_hint)
+        self._joints = {side: rig.joints_of(side) for side in rig.tools}
+        self._readings: Mapping[str, Reading] = {}
+        self._followers: dict[Side, Follower] = {}  # empty unless enabled
+        self._fault: RigError | None = None
+        self._why_disabled = RigError("waiting to be enabled")
+        self._why_holding = ""
+        self._will_enable = enable_at_start
+        self._last_cycle = math.inf
+        self._last_estop = -math.inf
+
+    def cycle(self, now: float) -> None:
+        """Run one cycle."""
+        seconds = min(max(now - self._last_cycle, 0.0), _LONGEST_CYCLE)
+        self._last_cycle = now
+        try:
+            self._monitor.check_alive(self._read(), seconds)
+            if self._followers:
+                self._drive(now, seconds)
+        except RigError as error:
+            self._latch(error)
+        if self._will_enable and self._has_all_readings() and self.setpoints.is_heard(now):
+            self.enable(now)
+
+    def enable(self, now: float) -> Reply:
+        """Read every joint, and if all is well, hold the rig there until the setpoints meet it."""
+        self._will_enable = False  # one try: a later one could start with a hand in the rig
+        if self._fault:
+            return Reply(False, f"reset the fault first: {self._fault}")
+        if self._followers:
+            return Reply(True, "already enabled")
+        try:
+            if objection := self.setpoints.objection(now):
+                raise RigError(objection)
+            self._monitor.check_ready(self._read())
+        except RigError as error:
+            self._why_disabled = error
+            return Reply(False, str(error))
+        for side, joints in self._joints.items():
+            self._followers[side] = Follower(joints, self._pose(side))
+        try:
+            self._driver.engage(self._goals())
+        except RigError as error:
+            self._latch(error)
+            return Reply(False, str(error))
+        self._why_holding = "waiting for the setpoints to meet the rig"
+        return Reply(True, "enabled")
+
+    def disable(self, reason: str) -> None:
+        """Stop where the rig stands, with torque on, until it is enabled again."""
+        if self._followers or self._will_enable:
+            self._why_disabled = RigError(f"{reason}; enable to go on")
+        self._halt()
+
+    def emergency_stop(self, now: float) -> None:
+        """Stop, and latch a fault."""
+        self._last_estop = now
+        self._latch(RigError("emergency stop"))
+
+    def reset(self, now: float) -> Reply:
+        """Clear a fault whose cause has gone. The rig stays disabled."""
+        if not self._fault:
+            return Reply(True, "there is no fault")
+        if now - self._last_estop < _ESTOP_LIFETIME:
+            return Reply(False, "the emergency stop is still pressed; release it")
+        try:
+            self._driver.recover()
+            self._monitor.check_sound(self._read())
+        except RigError as error:
+            self._fault = error
+            return Reply(False, str(error))
+        self._fault, self._why_disabled = None, RigError("the fault is reset; enable to go on")
+        return Reply(True, str(self._why_disabled))
+
+    def home(self) -> Reply:
+        """Take the joints that have lost their turns to be at their known pose."""
+        self._will_enable = False
+        if self._fault or self._followers:
+            return Reply(False, "reset the fault first" if self._fault else "disable the rig first")
+        try:
+            homed = self._driver.home()
+        except RigError as error:
+            return Reply(False, str(error))
+        if not homed:
+            return Reply(True, "no joint needs homing")
+        self._why_disabled = RigError(f"homed {', '.join(homed)}; enable to go on")
+        return Reply(True, str(self._why_disabled))
+
+    def close(self) -> None:
+        """Stop, and leave the rig as its file says."""
+        self._halt()
+        self._driver.close()
+
+    def measurement(self, side: Side, stamp: float) -> RigMeasurement:
+        """Return where a tool stood in the last cycle."""
+        readings = [self._readings.get(joint.name) for joint in self._joints[side]]
+        if not all(reading and reading.homed for reading in readings):
+            return RigMeasurement(stamp=stamp)
+        following = side in self._followers and self._followers[side].following
+        return RigMeasurement(stamp=stamp, valid=True, following=following, joints=self._pose(side))
+
+    def state(self, stamp: float) -> ServoState:
+        """Return the state, with its reason."""
+        state, reason, joint = self._explain()
+        return ServoState(
+            stamp=stamp, state=state, reason=reason, joint=joint, tools=tuple(self._joints)
+        )
+
+    def _explain(self) -> tuple[BridgeState, str, str]:
+        if self._fault:
+            return BridgeState.FAULT, str(self._fault), self._fault.joint
+        if not self._followers:
+            return BridgeState.DISABLED, str(self._why_disabled), self._why_disabled.joint
+        if not all(follower.following for follower in self._followers.values()):
+            return BridgeState.HOLDING, self._why_holding, ""
+        for follower in self._followers.values():
+            if joint := follower.at_limit:
+                return BridgeState.ENABLED, f"{joint.name} is at the end of its range", joint.name
+        return BridgeState.ENABLED, "", ""
+
+    def _drive(self, now: float, seconds: float) -> None:
+        keeps_up = self._monitor.check_driven(self._readings, self._goals(), seconds)
+        description = self.setpoints.description
+        for side, follower in self._followers.items():
+            if not self._has_all_readings():
+                follower.hold()
+                self._why_holding = "waiting for a joint to answer"
+            elif description is None or (setpoint := self.setpoints.pose(side, now)) is None:
+                follower.hold()
+                self._why_holding = f"waiting for the simulator's {side} setpoint"
+            elif keeps_up:
+                follower.follow(setpoint, self._pose(side), description, seconds)
+        self._driver.write(self._goals())
+
+    def _latch(self, fault: RigError) -> None:
+        self._fault = self._fault or fault  # the first is the cause of the rest
+        self._halt()
+
+    def _halt(self) -> None:
+        """Stop following, and stop pushing: send each joint that answers its own position."""
+        goals = self._goals()
+        self._followers, self._will_enable = {}, False
+        if not goals:
+            return
+        with suppress(RigError):  # the next cycle will find the same, and latch it
+            readings = self._read()
+            for joint in self._rig.joints:
+                if reading := readings.get(joint.name):
+                    goal = goals[joint.name]
+                    # A wild reading must not become a command, nor a stop open the jaw.
+                    lowest = max(goal - joint.max_error, min(goal, joint.low))
+                    highest = min(goal + joint.max_error, max(goal, joint.high))
+                    highest = goal if joint.axis == "jaw" else highest
+                    goals[joint.name] = min(max(reading.position, lowest), highest)
+            self._driver.write(goals)
+
+    def _read(self) -> Mapping[str, Reading]:
+        self._readings = {}
+        self._readings = self._driver.read()
+        return self._readings
+
+    def _has_all_readings(self) -> bool:
+        return len(self._readings) == len(self._rig.joints)
+
+    def _pose(self, side: Side) -> Joints:
+        return Joints(*(self._readings[joint.name].position for joint in self._joints[side]))
+
+    def _goals(self) -> dict[str, float]:
+        return {
+            joint.name: goal
+            for follower in self._followers.values()
+            for joint, goal in zip(follower.joints, follower.goal, strict=True)
+        }

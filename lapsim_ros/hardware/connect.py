@@ -1,0 +1,55 @@
+"""Open a servo bus or a whole rig, real or emulated."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from lapsim_ros.hardware.bus import ServoBus
+from lapsim_ros.hardware.dynamixel import DynamixelBus
+from lapsim_ros.hardware.feetech import FeetechBus
+from lapsim_ros.hardware.rig import EMULATED_PORT, Rig
+from lapsim_ros.hardware.serial_port import SerialPort
+from lapsim_ros.hardware.servo_driver import ServoDriver
+from lapsim_ros.settings.box import BoxSettings
+from lapsim_ros.virtual.servos.emulator import Emulator
+
+_BUSES: dict[str, type[DynamixelBus | FeetechBus]] = {
+    "dynamixel": DynamixelBus,
+    "feetech": FeetechBus,
+}
+
+
+@contextmanager
+def open_bus(family: str, device: str, baud: int) -> Iterator[ServoBus]:
+    """Open a serial device for one family of servos."""
+    with closing(SerialPort(device, baud)) as port:
+        port.open()
+        yield _BUSES[family](port)
+
+
+@contextmanager
+def open_servos(rig: Rig, *, configure: bool = True) -> Iterator[ServoDriver]:
+    """Connect to a rig's servos and check them, leaving their torque as it is."""
+    with ExitStack() as stack:
+        emulator = stack.enter_context(emulate(rig)) if rig.port == EMULATED_PORT else None
+        device = emulator.port if emulator else rig.port
+        driver = ServoDriver(rig, stack.enter_context(open_bus(rig.driver, device, rig.baud)))
+        if configure:
+            driver.configure()
+            if emulator:
+                driver.home()
+                place_at_neutral(rig, emulator)
+        yield driver
+
+
+def emulate(rig: Rig, *, real_time: bool = True) -> Emulator:
+    """Start servos fresh from the factory but for ids and baud rate, each at its known pose."""
+    shafts = {joint.id: joint.known_reading for joint in rig.joints}
+    return Emulator(rig.driver, rig.baud, shafts, real_time=real_time)
+
+
+def place_at_neutral(rig: Rig, emulator: Emulator) -> None:
+    """Move emulated tools by hand, as it were, to where the default box's tools start."""
+    description = BoxSettings().describe(grasp="")
+    for joint in rig.joints:
+        position = joint.clamp(getattr(description.neutral(joint.side), joint.axis))
+        emulator.alter(joint.id, shaft=joint.to_reading(position))

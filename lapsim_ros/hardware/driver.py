@@ -1,0 +1,47 @@
+"""The one interface behind which every kind of rig stands."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from lapsim_ros.errors import LapsimError
+
+
+class RigError(LapsimError):
+    """Something is wrong with the rig. `joint` names the one at fault, if there is one."""
+
+    def __init__(self, message: str, joint: str = "") -> None:
+        super().__init__(f"{joint} {message}" if joint else message)
+        self.joint = joint
+
+
+class Reading(NamedTuple):
+    """What one joint says of itself."""
+
+    position: float  # rad or m; meaningless unless `homed`
+    torque: bool = True
+    homed: bool = True
+    alarm: str = ""  # the servo's own complaint, such as "overload"
+
+
+class Driver(Protocol):
+    """A rig's joints, by their names in `joint_states`. Any method may raise `RigError`."""
+
+    silence_hint: str  # what to check when a joint does not answer
+
+    def read(self) -> dict[str, Reading]:
+        """Return the readings, after retries. A joint that gave none is left out."""
+
+    def engage(self, positions: Mapping[str, float]) -> None:
+        """Make every joint hold the position where it stands, with all limits set."""
+
+    def write(self, goals: Mapping[str, float]) -> None:
+        """Send goals to some of the joints."""
+
+    def recover(self) -> None:
+        """After a fault, connect again and clear the alarms whose cause has gone."""
+
+    def home(self) -> tuple[str, ...]:
+        """Take the joints that need homing to be at their known pose, and return their names."""
+
+    def close(self) -> None:
+        """Leave the rig as its file says, and let go of the connection."""

@@ -1,0 +1,135 @@
+"""Feetech STS servos, through `ftservo-python-sdk`. Facts: the SDK and the STS memory table."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+
+import scservo_sdk as sdk
+
+from lapsim_ros.hardware.bus import (
+    SPEED_HEADROOM,
+    Block,
+    Register,
+    ServoBus,
+    ServoStatus,
+    name_alarms,
+)
+from lapsim_ros.hardware.rig import HIGHEST_ID, RigJoint
+from lapsim_ros.hardware.serial_port import SerialPort
+
+_MIN_POSITION = Register("lowest position", 9, 2)
+_MAX_POSITION = Register("highest position", 11, 2)
+_PHASE = Register("phase", 18)
+_RESOLUTION = Register("angular resolution", 30)
+_MODE = Register("operating mode", 33)
+_ACCELERATION = Register("acceleration", 41)
+_GOAL = Register("goal position", 42, 2)
+_GOAL_SPEED = Register("speed limit", 46, 2)
+_TORQUE_LIMIT = Register("torque limit", 48, 2)
+_LOCK = Register("settings lock", 55)
+_POSITION = Register("present position", 56, 2)
+
+_POSITION_MODE = 0
+_FINE_SPEED_BIT, _MULTI_TURN_BIT = 0x04, 0x10  # of the phase, whose other bits must not change
+_ALARMS = {
+    0x01: "a wrong supply voltage",
+    0x02: "an encoder error",
+    0x04: "overheating",
+    0x08: "too much current",
+    0x20: "overload",
+}
+_SIGN_BIT = 15
+_FULL_TORQUE = 1000
+_COARSE_SPEED_UNIT = 50  # ticks/s; the fine one is 1
+_MOST_SPEED = 32_767
+_REPLY_OVERHEAD = 6  # bytes around the data
+
+
+class FeetechBus(ServoBus):
+    """A goal switches torque on, so each poll checks every servo for a restart."""
+
+    MODELS = MappingProxyType({777: "STS3215", 2057: "STS3235", 2825: "STS3250"})
+    MODEL = Register("model", 3, 2)
+    ID = Register("id", 5)
+    BAUD = Register("baud rate", 6)
+    TORQUE = Register("torque switch", 40)
+    HOME = Register("homing mark", 44, 2)  # the duty cycle of PWM mode
+    HOME_BASE = 10
+    MOST_TURNS = 8
+
+    def __init__(self, port: SerialPort) -> None:
+        super().__init__(port)
+        self._protocol = sdk.sms_sts(port)
+
+    def scan(self) -> Iterator[int]:
+        """Ping each id in turn: these servos would all answer a broadcast at once."""
+        for servo_id in range(HIGHEST_ID + 1):
+            if self._protocol.ping(servo_id)[1] == sdk.COMM_SUCCESS:
+                yield servo_id
+
+    def wanted_settings(self, servo_id: int, limits: tuple[int, int] | None) -> dict[Register, int]:
+        """Ask for position mode. Limits of zero and a bit of the phase make it multi-turn."""
+        stored = self.read_one(servo_id, _MIN_POSITION.through(_MODE))
+        wanted = {
+            _MODE: _POSITION_MODE,
+            _RESOLUTION: 1,
+            _PHASE: stored.get(_PHASE) & ~_MULTI_TURN_BIT | (0 if limits else _MULTI_TURN_BIT),
+        }
+        wanted[_MIN_POSITION], wanted[_MAX_POSITION] = limits or (0, 0)
+        return {key: value for key, value in wanted.items() if stored.get(key) != value}
+
+    def poll(self, ids: Sequence[int]) -> dict[int, ServoStatus]:
+        """Read torque, homing mark and position together; the alarms come with any reply."""
+        return {
+            servo_id: ServoStatus(
+                ticks=self._protocol.scs_tohost(block.get(_POSITION), _SIGN_BIT),
+                torque=block.get(self.TORQUE) == 1,
+                home_turn=self._home_turn(block),
+                alarm=name_alarms(block.error, _ALARMS),
+            )
+            for servo_id, block in self.read(ids, self.TORQUE.through(_POSITION)).items()
+        }
+
+    def arm(self, goals: Mapping[RigJoint, int]) -> None:
+        """The limits go first, because the goal itself applies torque."""
+        ids = [joint.id for joint in goals]
+        self.write(_ACCELERATION, dict.fromkeys(ids, 0))
+        self.write(_GOAL_SPEED, {joint.id: self._goal_speed(joint) for joint in goals})
+        self.write(_TORQUE_LIMIT, {j.id: round(j.max_torque * _FULL_TORQUE) for j in goals})
+        self.write(_GOAL, self._encode({joint.id: ticks for joint, ticks in goals.items()}))
+
+    def set_goals(self, goals: Mapping[int, int]) -> None:
+        """Send goals as sign and magnitude."""
+        self.send(_GOAL, self._encode(goals))
+
+    def clear_alarm(self, servo_id: int, status: ServoStatus) -> None:
+        """A new goal ends a protection; with a torque limit of zero, it moves nothing."""
+        self.write(_TORQUE_LIMIT, {servo_id: 0})
+        self.set_goals({servo_id: status.ticks})
+        self.write(self.TORQUE, {servo_id: 0})
+
+    def lock_settings(self, servo_id: int, *, locked: bool) -> None:
+        """A setting written while locked is forgotten at power-off."""
+        self.write(_LOCK, {servo_id: int(locked)})
+
+    def _encode(self, goals: Mapping[int, int]) -> dict[int, int]:
+        return {key: self._protocol.scs_toscs(ticks, _SIGN_BIT) for key, ticks in goals.items()}
+
+    def _goal_speed(self, joint: RigJoint) -> int:
+        fine = self.read_one(joint.id, _PHASE).get(_PHASE) & _FINE_SPEED_BIT
+        # Rounded up, since zero may mean no limit at all.
+        ticks_a_second = SPEED_HEADROOM * joint.max_speed * abs(joint.readings_per_unit)
+        return min(math.ceil(ticks_a_second / (1 if fine else _COARSE_SPEED_UNIT)), _MOST_SPEED)
+
+    def _sync_read(self, ids: Sequence[int], span: Register) -> Iterator[tuple[int, Block]]:
+        # The SDK's GroupSyncRead keeps the old values when no reply comes.
+        self._protocol.syncReadTx(span.address, span.size, list(ids), len(ids))
+        self.port.setPacketTimeout((_REPLY_OVERHEAD + span.size) * len(ids))
+        for _ in ids:
+            packet, result = self._protocol.rxPacket()
+            if result == sdk.COMM_SUCCESS:
+                data = bytes(packet[sdk.PKT_PARAMETER0 : -1])
+                yield packet[sdk.PKT_ID], Block(span.address, data, packet[sdk.PKT_ERROR])
+
+    def _sync_write(self, register: Register, parameters: list[int]) -> None:
+        self._protocol.syncWriteTxOnly(register.address, register.size, parameters, len(parameters))

@@ -1,0 +1,74 @@
+"""One tool's goal on its way to the setpoint, inside the rig's own limits."""
+
+import math
+from collections.abc import Sequence
+
+from lapsim_ros.geometry.kinematics import tip_point
+from lapsim_ros.hardware.rig import RigJoint
+from lapsim_ros.signals.basics import Joints
+from lapsim_ros.signals.description import Description
+
+SLOW = 0.2  # of the speed limits, while the tool is outside the workspace or the joint ranges
+# How near a setpoint must be to the tool before it is followed; rad and m.
+MEETING_DISTANCE = Joints(yaw=0.02, pitch=0.02, insertion=0.002, roll=0.05, jaw=0.05)
+_WORKSPACE_MARGIN = 0.002  # m; the simulator lets a tool touch the workspace's walls
+_SHAFT = slice(0, 3)  # the joints that place the tip
+
+
+class Follower:
+    """Moves all joints along one straight line, since that is the path the simulator checked."""
+
+    def __init__(self, joints: Sequence[RigJoint], pose: Joints) -> None:
+        """Start where the tool stands, and wait there until a setpoint meets it."""
+        self.joints = joints
+        self.goal = pose
+        self.following = False
+        self.at_limit: RigJoint | None = None
+
+    def hold(self) -> None:
+        """Keep the goal, and so the jaw's grip, until a setpoint meets the tool again."""
+        self.following, self.at_limit = False, None
+
+    def follow(
+        self, setpoint: Joints, measured: Joints, description: Description, seconds: float
+    ) -> None:
+        """Advance the goal by one cycle."""
+        if not self.following:
+            gaps = zip(setpoint, description.clamp(measured), MEETING_DISTANCE, strict=True)
+            self.following = all(abs(a - b) <= most for a, b, most in gaps)
+            return
+        target = self._inside_limits(setpoint)
+        allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
+        ways = zip(self.joints, self.goal, target, strict=True)
+        needed = max(abs(end - start) / joint.max_speed for joint, start, end in ways)
+        self.goal = target if needed <= allowed else _between(self.goal, target, allowed / needed)
+
+    def _inside_limits(self, setpoint: Joints) -> Joints:
+        """Clamp a setpoint, but stop the whole shaft where one of its joints meets a limit.
+
+        The shaft's other joints would otherwise take the tip to a place that nobody checked.
+        """
+        ways = list(zip(self.joints, self.goal, setpoint, strict=True))
+        # A joint found just past its range may come back, but go no further.
+        target = [min(max(end, min(j.low, start)), max(j.high, start)) for j, start, end in ways]
+        share, self.at_limit = 1.0, None
+        for (joint, start, end), reachable in zip(ways[_SHAFT], target, strict=False):
+            if abs(end - reachable) > joint.slack:
+                share, self.at_limit = min(share, (reachable - start) / (end - start)), joint
+        if self.at_limit:
+            shaft = _between(self.goal, setpoint, share)[_SHAFT]
+            ends = zip(shaft, self.goal, target, strict=False)
+            target[_SHAFT] = (sorted(three)[1] for three in ends)
+        return Joints(*target)
+
+    def _is_in_workspace(self, description: Description) -> bool:
+        overshoots = zip(self.joints, self.goal, description.clamp(self.goal), strict=True)
+        if any(abs(value - inside) > joint.slack for joint, value, inside in overshoots):
+            return False
+        tip = tip_point(description, self.joints[0].side, self.goal)
+        box = zip(tip, description.workspace_low, description.workspace_high, strict=True)
+        return math.dist(tip, [sorted(three)[1] for three in box]) <= _WORKSPACE_MARGIN
+
+
+def _between(start: Joints, end: Joints, share: float) -> Joints:
+    return Joints(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))

@@ -1,0 +1,168 @@
+"""A rig on a servo bus: positions to ticks and back, stored settings, and homing."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from lapsim_ros.hardware.bus import NO_ANSWER, ServoBus, ServoError, ServoStatus
+from lapsim_ros.hardware.driver import Reading, RigError
+from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint
+
+_HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a guess
+
+
+class ServoDriver:
+    """The `Driver` for both servo families. Nothing gets torque before `engage`."""
+
+    silence_hint = "check its power and cable"
+
+    def __init__(self, rig: Rig, bus: ServoBus) -> None:
+        self._rig = rig
+        self._bus = bus
+        self._joints = {joint.name: joint for joint in rig.joints}
+        self._statuses: dict[int, ServoStatus] = {}
+
+    def configure(self) -> None:
+        """Check each servo's model, and store the mode and limits that its joint needs."""
+        with self._naming_joints():
+            for joint in self._rig.joints:
+                self._bus.model_name(joint.id)
+            for joint in self._rig.joints:
+                store_settings(self._bus, joint.id, _tick_limits(joint))
+
+    def read(self) -> dict[str, Reading]:
+        """Poll the bus."""
+        self._statuses = {}  # stays empty if the port fails, so that nothing is written blind
+        self._statuses = self._bus.poll([joint.id for joint in self._rig.joints])
+        return {
+            joint.name: _reading(joint, self._statuses[joint.id])
+            for joint in self._rig.joints
+            if joint.id in self._statuses
+        }
+
+    def engage(self, positions: Mapping[str, float]) -> None:
+        """Set goals and limits, and only then apply torque."""
+        with self._naming_joints():
+            ticks = self._to_ticks(positions)
+            self._bus.arm(ticks)
+            self._bus.write(self._bus.TORQUE, {joint.id: 1 for joint in ticks})
+
+    def write(self, goals: Mapping[str, float]) -> None:
+        """Send goals, but only to servos that were sound and holding at the last reading."""
+        sound = {name: goal for name, goal in goals.items() if self._is_holding(name)}
+        ticks = self._to_ticks(sound)
+        if lapsed := {j: tick for j, tick in ticks.items() if self._statuses[j.id].needs_arming}:
+            with self._naming_joints():
+                self._bus.arm(lapsed)
+        self._bus.set_goals({joint.id: tick for joint, tick in ticks.items()})
+
+    def recover(self) -> None:
+        """Open the port anew, clear alarms, and check the servos as at the start."""
+        self._bus.port.open()
+        self.read()
+        with self._naming_joints():
+            for servo_id, status in self._statuses.items():
+                if status.alarm:
+                    self._bus.clear_alarm(servo_id, status)
+        self.configure()
+
+    def home(self, joints: Iterable[RigJoint] | None = None) -> tuple[str, ...]:
+        """Home the joints that need it, or else the ones given. All succeed, or none."""
+        readings = self.read()
+        if joints is None:
+            homed = {name for name, reading in readings.items() if reading.homed}
+            joints = (j for j in self._rig.joints if j.multi_turn and j.name not in homed)
+        with self._naming_joints():
+            turns = {joint: self._turn_at_known_pose(joint) for joint in joints}
+            marks = {joint.id: self._bus.HOME_BASE + turn for joint, turn in turns.items()}
+            self._bus.write(self._bus.HOME, marks)
+        return tuple(joint.name for joint in turns)
+
+    def release(self, joints: Iterable[RigJoint]) -> None:
+        """Switch torque off."""
+        with self._naming_joints():
+            self._bus.write(self._bus.TORQUE, {joint.id: 0 for joint in joints})
+
+    def close(self) -> None:
+        """Release the servos if the rig file says so; otherwise they hold their last goals."""
+        try:
+            if self._rig.release_at_exit:
+                self.release(self._rig.joints)
+        finally:
+            self._bus.port.close()
+
+    def _is_holding(self, name: str) -> bool:
+        joint = self._joints[name]
+        if (status := self._statuses.get(joint.id)) is None:
+            return False
+        return status.torque and not status.alarm and _reading(joint, status).homed
+
+    def _to_ticks(self, positions: Mapping[str, float]) -> dict[RigJoint, int]:
+        ticks = {}
+        for name, position in positions.items():
+            joint = self._joints[name]
+            shift = _shift(joint, self._statuses[joint.id].home_turn or 0)
+            ticks[joint] = round(joint.to_reading(position)) + shift
+        return ticks
+
+    def _turn_at_known_pose(self, joint: RigJoint) -> int:
+        if joint.id not in self._statuses:
+            raise ServoError(joint.id, NO_ANSWER)
+        ticks = self._statuses[joint.id].ticks - round(joint.known_reading) % TICKS_PER_TURN
+        turn = round(ticks / TICKS_PER_TURN)
+        if abs(miss := ticks - turn * TICKS_PER_TURN) > _HOMING_TOLERANCE:
+            raise RigError(
+                f"is at least {abs(miss / joint.readings_per_unit):.3f} {joint.unit} from its "
+                f"known pose; move it to {joint.known_position:g} {joint.unit}, and home again",
+                joint.name,
+            )
+        ends = (abs(end + _shift(joint, turn)) for end in joint.reading_range)
+        if max(abs(ticks), *ends) >= self._bus.MOST_TURNS * TICKS_PER_TURN:
+            raise ServoError(joint.id, "has counted too far; switch it off and on, and home again")
+        return turn
+
+    @contextmanager
+    def _naming_joints(self) -> Iterator[None]:
+        try:
+            yield
+        except ServoError as error:
+            name = next(joint.name for joint in self._rig.joints if joint.id == error.servo_id)
+            raise RigError(f"(servo {error.servo_id}) {error.problem}", name) from None
+
+
+def store_settings(bus: ServoBus, servo_id: int, limits: tuple[int, int] | None) -> None:
+    """Store a servo's mode and position limits, unless it has them already."""
+    if not (settings := bus.wanted_settings(servo_id, limits)):
+        return
+    if bus.read_one(servo_id, bus.TORQUE).get(bus.TORQUE):
+        raise ServoError(
+            servo_id, "needs new settings but holds; support the tool and run 'lapsim rig release'"
+        )
+    bus.store(servo_id, settings)
+    if limits is None:
+        bus.write(bus.HOME, {servo_id: 0})  # a new mode may have changed its count of turns
+
+
+def _tick_limits(joint: RigJoint) -> tuple[int, int] | None:
+    if joint.multi_turn:
+        return None
+    lowest, highest = joint.reading_range
+    slack = abs(joint.slack * joint.readings_per_unit) + 1
+    return max(0, round(lowest - slack)), min(TICKS_PER_TURN - 1, round(highest + slack))
+
+
+def _shift(joint: RigJoint, home_turn: int) -> int:
+    """Return how many ticks the servo's count is ahead of the rig file's."""
+    if not joint.multi_turn:
+        return 0
+    return (home_turn - round(joint.known_reading) // TICKS_PER_TURN) * TICKS_PER_TURN
+
+
+def _reading(joint: RigJoint, status: ServoStatus) -> Reading:
+    # Without torque, a Dynamixel counts whole turns in any mode.
+    ticks = status.ticks if joint.multi_turn else status.ticks % TICKS_PER_TURN
+    return Reading(
+        position=joint.to_position(ticks - _shift(joint, status.home_turn or 0)),
+        torque=status.torque,
+        homed=not joint.multi_turn or status.home_turn is not None,
+        alarm=status.alarm,
+    )

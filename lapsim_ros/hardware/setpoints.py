@@ -1,0 +1,64 @@
+"""Which setpoints a rig may follow: fresh, sound, and all from one publisher."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.signals.commands import ToolCommand
+from lapsim_ros.signals.description import Description
+
+SETPOINT_LIFETIME = 0.125  # s after its arrival; it leaves the servos 75 ms to come to rest
+_SETTLING_TIME = 1.0  # s for which one source must have been alone, and within which it was heard
+_SECOND_PUBLISHER = "a second node publishes setpoints"
+
+
+class Setpoints:
+    """The `on_...` methods return why motion must now be disabled, or an empty string."""
+
+    def __init__(self, tools: Iterable[Side]) -> None:
+        self.description: Description | None = None
+        self._latest = dict.fromkeys(tools, (-math.inf, ToolCommand.hold()))
+        self._source: str | None = None
+        self._source_changed = -math.inf
+        self._publishers = 0
+
+    def on_description(self, description: Description) -> str:
+        """Take the joint ranges that give the setpoints their meaning."""
+        before, self.description = self.description, replace(description, stamp=0.0)
+        return "the trainer's geometry changed" if before not in (None, self.description) else ""
+
+    def on_setpoint(self, side: Side, setpoint: ToolCommand, now: float) -> str:
+        """Take a setpoint that has just arrived."""
+        self._latest[side] = now, setpoint
+        before, self._source = self._source, setpoint.source
+        if before in (None, setpoint.source):
+            return ""
+        self._source_changed = now
+        return f"the simulator restarted, or {_SECOND_PUBLISHER}"
+
+    def on_publishers(self, count: int) -> str:
+        """Take the largest number of publishers on any tool's topic."""
+        self._publishers = count
+        return f"the simulator restarted, or {_SECOND_PUBLISHER}" if count > 1 else ""
+
+    def pose(self, side: Side, now: float) -> Joints | None:
+        """Return a tool's setpoint in rad and m, if it is fit to follow."""
+        arrival, setpoint = self._latest[side]
+        sound = setpoint.valid and all(0.0 <= value <= 1.0 for value in setpoint.fractions)
+        if self.description and sound and now - arrival <= SETPOINT_LIFETIME:
+            return self.description.to_joints(setpoint.fractions)
+        return None
+
+    def is_heard(self, now: float) -> bool:
+        """Tell whether a simulator is running."""
+        oldest = min(arrival for arrival, _ in self._latest.values())
+        return self.description is not None and now - oldest <= _SETTLING_TIME
+
+    def objection(self, now: float) -> str:
+        """Return why motion cannot be enabled, or an empty string."""
+        if not self.is_heard(now):
+            return "no simulator sends setpoints; start one"
+        if self._publishers > 1 or now - self._source_changed < _SETTLING_TIME:
+            return f"{_SECOND_PUBLISHER}; stop it, or give ROS 20 s to forget a killed simulator"
+        return ""

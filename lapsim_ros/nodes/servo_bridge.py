@@ -1,0 +1,65 @@
+"""The `servo_bridge` executable, with the topics of a rig that has a ROS driver."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState as JointStateMessage
+from std_msgs.msg import Float64MultiArray
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph.parts.servo_bridge import ServoBridgeNode, read_rig
+from lapsim_ros.graph.topics import JOINT_STATES, Topic
+from lapsim_ros.hardware.first_start import is_first_start
+from lapsim_ros.hardware.rig import Rig, RosTopics
+from lapsim_ros.hardware.ros_driver import RosDriver
+from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.nodes._process import run_node
+from lapsim_ros.settings.servo_bridge import ServoBridgeSettings
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.standard import JointState
+
+
+def _wire(ports: RosPorts, settings: ServoBridgeSettings) -> ServoBridgeNode:
+    if ports.node.get_parameter("use_sim_time").value:
+        raise LapsimError("a rig's speed limits and time-outs need real time; unset use_sim_time")
+    name = f"{os.environ.get('ROS_DOMAIN_ID', '')}{ports.node.get_fully_qualified_name()}"
+    if settings.enable_at_start and not is_first_start(name):
+        ports.log("this may be a restart, so the servos wait to be enabled", Level.WARN)
+        settings = replace(settings, enable_at_start=False)
+    rig = read_rig(settings)
+    return ServoBridgeNode(ports, settings, _ros_driver(ports, rig, rig.ros) if rig.ros else None)
+
+
+def _ros_driver(ports: RosPorts, rig: Rig, topics: RosTopics) -> RosDriver:
+    resolve = ports.node.resolve_topic_name
+    if resolve(topics.state_topic) == resolve(JOINT_STATES.name):
+        raise LapsimError(
+            f"the rig's state_topic {topics.state_topic} is the trainer's own joint_states; "
+            "give the trainer another namespace"
+        )
+    driver = RosDriver(rig, topics, _sender(ports, topics), ports.steady)
+    on_state = ports.decoding(Topic(topics.state_topic, JointState), driver.on_state)
+    # Best effort matches a driver of either reliability.
+    ports.node.create_subscription(
+        JointStateMessage, topics.state_topic, on_state, qos_profile_sensor_data
+    )
+    return driver
+
+
+def _sender(ports: RosPorts, topics: RosTopics) -> Callable[[JointState], object]:
+    if topics.command_type == "JointState":
+        named = ports.publisher(Topic(topics.command_topic, JointState))
+        return lambda command: named.publish(replace(command, stamp=ports.now()))
+    plain = ports.node.create_publisher(Float64MultiArray, topics.command_topic, 1)
+    return lambda command: plain.publish(Float64MultiArray(data=command.position))
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node("servo_bridge", ServoBridgeSettings, _wire)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

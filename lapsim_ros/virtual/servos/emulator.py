@@ -1,0 +1,67 @@
+"""Start emulated servos in a process of their own, and meddle with them as a hand would."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Self
+
+
+class Emulator:
+    """Servos behind the serial device `port`, each known by the id that it started with."""
+
+    def __init__(
+        self, family: str, baud: int, shafts: Mapping[int, float], *, real_time: bool = True
+    ) -> None:
+        """`shafts` gives each id's angle in ticks. Without `real_time`, call `advance`."""
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __package__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,  # Ctrl-C is for the bridge, which still needs its servos
+        )
+        self.port = str(self._ask(family, baud, list(shafts.items()), real_time))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the process."""
+        if self._process.returncode is None:
+            with suppress(BrokenPipeError):
+                self._process.communicate()
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass for the servos."""
+        self._ask("advance", seconds)
+
+    def unplug(self) -> None:
+        """Pull out the USB adapter. The servos keep their power."""
+        self._ask("unplug")
+
+    def plug(self) -> None:
+        """Put the adapter back, under the same name."""
+        self._ask("plug")
+
+    def alter(self, servo_id: int, **changes: float) -> None:
+        """Set a servo's `shaft`, `jammed`, `silent`, `replies_to_drop` or `replies_to_corrupt`."""
+        self._ask("alter", servo_id, changes)
+
+    def call(self, servo_id: int, method: str, *arguments: object) -> Any:
+        """Call a servo's `power_cycle`, `set_flag`, `get` or `put`."""
+        return self._ask("call", servo_id, method, arguments)
+
+    def look(self, attribute: str) -> dict[int, Any]:
+        """Return an attribute of every servo, such as `shaft` or `torque`."""
+        return dict(self._ask("look", attribute))
+
+    def _ask(self, *words: object) -> Any:
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        print(json.dumps(words), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())

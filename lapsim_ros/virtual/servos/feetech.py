@@ -1,0 +1,117 @@
+"""A Feetech STS3215, after the maker's memory table. It has no watchdog and refuses nothing."""
+
+from lapsim_ros.virtual.servos.servo import READ, TICKS_PER_TURN, WRITE, Request, Servo
+
+_HEADER = b"\xff\xff"
+_BAUD_RATES = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400)
+
+_MODEL, _ID, _BAUD, _MIN_POSITION, _MAX_POSITION, _MAX_TORQUE, _PHASE = 3, 5, 6, 9, 11, 16, 18
+_RESOLUTION, _MODE, _TORQUE, _GOAL, _GOAL_SPEED, _TORQUE_LIMIT = 30, 33, 40, 42, 46, 48
+_LOCK, _POSITION, _STATUS = 55, 56, 65
+_FINE_SPEED_BIT, _ZERO_IS_FULL_SPEED_BIT, _MULTI_TURN_BIT = 0x04, 0x08, 0x10  # of the phase
+_SIGN_BIT = 0x8000
+_FULL_TORQUE = 1000
+_COARSE_SPEED_UNIT = 50  # ticks/s
+_NO_LOAD_SPEED = 3400  # ticks/s
+_RETURN_DELAY = 100e-6  # s
+
+
+def _checksum(body: bytes) -> int:
+    return ~sum(body) & 0xFF
+
+
+class FeetechServo(Servo):
+    """Writing a goal switches its torque on. Settings last only if written while unlocked."""
+
+    address_size = 1
+    waits_its_turn = False
+
+    def __init__(self, servo_id: int, baud: int, shaft: float) -> None:
+        super().__init__(shaft)
+        self.put(_MODEL, 2, 777)
+        self.put(_ID, 1, servo_id)
+        self.put(_BAUD, 1, _BAUD_RATES.index(baud))
+        self.put(_MAX_POSITION, 2, TICKS_PER_TURN - 1)
+        self.put(_MAX_TORQUE, 2, _FULL_TORQUE)
+        self.put(_PHASE, 1, _FINE_SPEED_BIT | _ZERO_IS_FULL_SPEED_BIT)
+        self.put(_RESOLUTION, 1, 1)
+        self._saved = self.table[:_TORQUE]
+        self.power_cycle()
+
+    @staticmethod
+    def take_request(buffer: bytearray) -> Request | None:
+        """Parse header, id, length, instruction, parameters and checksum."""
+        while (start := buffer.find(_HEADER)) >= 0:
+            del buffer[:start]
+            if len(buffer) < 4 or len(buffer) < (end := 4 + buffer[3]):
+                return None
+            packet = bytes(buffer[:end])
+            if end >= 6 and _checksum(packet[2:-1]) == packet[-1]:
+                del buffer[:end]
+                return Request(packet[2], packet[4], packet[5:-1])
+            del buffer[0]
+        return None
+
+    @property
+    def id(self) -> int:
+        """Its id on the bus."""
+        return self.table[_ID]
+
+    @property
+    def baud(self) -> int:
+        """The only baud rate that it understands."""
+        return _BAUD_RATES[self.table[_BAUD] % len(_BAUD_RATES)]
+
+    @property
+    def return_delay(self) -> float:
+        """Seconds that it waits before it answers."""
+        return _RETURN_DELAY
+
+    @property
+    def torque(self) -> bool:
+        """Whether its motor is driven."""
+        return self.table[_TORQUE] == 1
+
+    def handle(self, instruction: int, parameters: bytes) -> bytes:
+        """Carry out an instruction, and return the status packet."""
+        if not self.table[_PHASE] & _MULTI_TURN_BIT:
+            self.forget_turns()
+        data = b""
+        if instruction == READ and len(parameters) == 2:
+            ticks = self.counted_ticks
+            self.put(_POSITION, 2, abs(ticks) % _SIGN_BIT | (_SIGN_BIT if ticks < 0 else 0))
+            self.put(_STATUS, 1, self.flags)
+            data = bytes(self.table[parameters[0] : sum(parameters)])
+        elif instruction == WRITE and parameters:
+            self._write(parameters[0], parameters[1:])
+        body = bytes([self.id, len(data) + 2, self.flags]) + data
+        return _HEADER + body + bytes([_checksum(body)])
+
+    def advance(self, seconds: float) -> None:
+        """Move, unless a protection has unloaded it."""
+        if self.flags:
+            self.table[_TORQUE] = 0
+        if not self.torque or self.table[_MODE]:
+            return
+        word = self.get(_GOAL, 2)
+        goal = -(word - _SIGN_BIT) if word & _SIGN_BIT else word
+        if highest := self.get(_MAX_POSITION, 2):
+            goal = min(max(goal, self.get(_MIN_POSITION, 2)), highest)
+        drive = _NO_LOAD_SPEED * self.get(_TORQUE_LIMIT, 2) / _FULL_TORQUE
+        unit = 1 if self.table[_PHASE] & _FINE_SPEED_BIT else _COARSE_SPEED_UNIT
+        self._move(goal, min(drive, self.get(_GOAL_SPEED, 2) * unit or drive), seconds)
+
+    def _boot(self) -> None:
+        self.table[:] = self._saved + bytes(len(self.table) - _TORQUE)
+        self.put(_TORQUE_LIMIT, 2, self.get(_MAX_TORQUE, 2))
+        self.table[_LOCK] = 1
+
+    def _write(self, first: int, data: bytes) -> None:
+        for address, byte in enumerate(data, first):
+            if _ID <= address < _POSITION:
+                self.table[address] = byte
+            if _ID <= address < _TORQUE and not self.table[_LOCK]:
+                self._saved[address] = byte
+            if address == _GOAL:
+                self.flags = self.flag_causes
+                self.table[_TORQUE] = 1

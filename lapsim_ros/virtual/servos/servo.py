@@ -1,0 +1,115 @@
+"""What both servo families share: a register table, a shaft that lags, and faults to inject."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+TICKS_PER_TURN = 4096
+BROADCAST_ID = 0xFE
+PING, READ, WRITE, SYNC_READ, SYNC_WRITE = 0x01, 0x02, 0x03, 0x82, 0x83
+_LAG = 0.02  # s; the position loop's time constant
+_FLAG_BITS = {"overheat": 0x04, "overload": 0x20}  # the same in both families
+
+
+class Request(NamedTuple):
+    """An instruction packet whose checksum was right."""
+
+    id: int
+    instruction: int
+    parameters: bytes
+
+
+class Servo(ABC):
+    """One servo. `shaft` is its true angle in ticks, of which it knows only the part it counted."""
+
+    address_size: int  # bytes in the address and length fields of an instruction
+    waits_its_turn: bool  # in a sync read, it answers only after the servo before it
+
+    def __init__(self, shaft: float) -> None:
+        self.table = bytearray(256)
+        self.shaft = shaft
+        self.forgotten_ticks = 0
+        self.flags = 0
+        self.flag_causes = 0
+        self.jammed = False
+        self.silent = False
+        self.replies_to_drop = 0
+        self.replies_to_corrupt = 0
+
+    @staticmethod
+    @abstractmethod
+    def take_request(buffer: bytearray) -> Request | None:
+        """Remove and return the first whole packet in `buffer`, discarding any noise before it."""
+
+    @property
+    @abstractmethod
+    def id(self) -> int:
+        """Its id on the bus."""
+
+    @property
+    @abstractmethod
+    def baud(self) -> int:
+        """The only baud rate that it understands."""
+
+    @property
+    @abstractmethod
+    def return_delay(self) -> float:
+        """Seconds that it waits before it answers."""
+
+    @property
+    @abstractmethod
+    def torque(self) -> bool:
+        """Whether its motor is driven."""
+
+    @abstractmethod
+    def handle(self, instruction: int, parameters: bytes) -> bytes:
+        """Carry out an instruction, and return the status packet."""
+
+    @abstractmethod
+    def advance(self, seconds: float) -> None:
+        """Let time pass."""
+
+    @abstractmethod
+    def _boot(self) -> None:
+        """Give the volatile registers their power-up values."""
+
+    def hear_packet(self) -> None:  # noqa: B027 - only a servo with a watchdog cares
+        """Notice a packet on the bus, whoever it is for."""
+
+    def power_cycle(self) -> None:
+        """Switch off and on: the count of whole turns is lost, with every volatile register."""
+        self.forget_turns()
+        self.flags = self.flag_causes
+        self._boot()
+
+    def forget_turns(self) -> None:
+        """Count from within the present turn."""
+        self.forgotten_ticks = round(self.shaft) // TICKS_PER_TURN * TICKS_PER_TURN
+
+    def set_flag(self, name: str, present: bool) -> None:
+        """Start or end an "overheat" or "overload". Its flag outlasts the cause."""
+        bit = _FLAG_BITS[name]
+        self.flag_causes = self.flag_causes | bit if present else self.flag_causes & ~bit
+        self.flags |= self.flag_causes
+
+    @property
+    def counted_ticks(self) -> int:
+        """The position that the servo believes in."""
+        return round(self.shaft) - self.forgotten_ticks
+
+    def get(self, address: int, size: int = 1, signed: bool = False) -> int:
+        """Read a register."""
+        return int.from_bytes(self.table[address : address + size], "little", signed=signed)
+
+    def put(self, address: int, size: int, value: int) -> None:
+        """Write a register, with no check."""
+        self.table[address : address + size] = value.to_bytes(size, "little", signed=value < 0)
+
+    def _move(self, goal: int, top_speed: float, seconds: float) -> None:
+        """Close in on a goal: at `top_speed` ticks a second while far, then exponentially."""
+        if self.jammed or top_speed <= 0:
+            return
+        error = goal + self.forgotten_ticks - self.shaft
+        cruise = min(seconds, max(0.0, abs(error) / top_speed - _LAG))
+        left = (abs(error) - top_speed * cruise) * math.exp((cruise - seconds) / _LAG)
+        self.shaft += error - math.copysign(left, error)
