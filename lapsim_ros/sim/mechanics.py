@@ -1,12 +1,19 @@
 """What a grasp mode must do: move the tools to their setpoints, and the rings with them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from lapsim_ros.signals.basics import NO_INDEX, Joints, Side
 from lapsim_ros.signals.scene import Contact, Plant, RingState
 
 Poses = Mapping[Side, Joints]
+
+
+class Drive(NamedTuple):
+    """The pose for a tool, and its 0..1 jaw command: rate-limited, but blocked by no constraint."""
+
+    pose: Joints
+    opening: float
 
 
 class ToolReading(NamedTuple):
@@ -30,14 +37,11 @@ class Mechanics(Protocol):
 
     plant: Plant
 
-    def reset(self, poses: Poses, seats: Sequence[int]) -> None:
-        """Forget everything, and start with a ring on each of these seats."""
-
     def return_ring(self, ring: int, seat: int) -> bool:
         """Put a ring that nobody holds on a seat, unless something is in the way."""
 
-    def advance(self, targets: Poses, physics_steps: int) -> None:
-        """Drive the tools to these poses."""
+    def advance(self, drives: Mapping[Side, Drive], max_rates: Joints, physics_steps: int) -> None:
+        """Drive the tools for one step."""
 
     def read(self) -> Reading:
         """Return the state, without changing it."""

@@ -28,8 +28,11 @@ def scalar_first(rotation: Quaternion) -> tuple[float, float, float, float]:
     return (rotation.w, rotation.x, rotation.y, rotation.z)
 
 
-def tool_body(description: Description, side: Side, name: str) -> str:
-    """Return a tool whose frame is at its tip. The model defines the default classes."""
+def tool_body(description: Description, side: Side, name: str, collides: str = "") -> str:
+    """Return a tool whose frame is at its tip. The model defines the default classes.
+
+    `collides` holds further attributes for each geom.
+    """
     shaft = description.shaft_radius
     jaws = "".join(
         f"""
@@ -37,7 +40,7 @@ def tool_body(description: Description, side: Side, name: str) -> str:
           <inertial pos="0 0 0" mass="{_JAW_MASS}" diaginertia="1e-8 1e-8 1e-8"/>
           <joint name="{name}_{jaw}" class="jaw" axis="0 {-sign} 0"/>
           <geom name="{name}_{jaw}" class="jaw" type="capsule" size="{description.jaw_radius}"
-                fromto="0 0 0 0 0 {-description.jaw_length}"/>
+                fromto="0 0 0 0 0 {-description.jaw_length}" {collides}/>
         </body>"""
         for jaw, sign in zip(JAWS, (-1, 1), strict=True)
     )
@@ -49,8 +52,8 @@ def tool_body(description: Description, side: Side, name: str) -> str:
         <joint name="{name}_insertion" class="insertion" type="slide" axis="0 0 -1"/>
         <joint name="{name}_roll" class="roll" axis="0 0 1"/>
         <geom name="{name}_neck" class="shaft" type="capsule" size="{shaft}"
-              fromto="0 0 0 0 0 {WORKING_LENGTH}"/>
+              fromto="0 0 0 0 0 {WORKING_LENGTH}" {collides}/>
         <geom name="{name}_shaft" class="shaft" type="capsule" size="{shaft}"
-              fromto="0 0 {WORKING_LENGTH} 0 0 {description.high.insertion}"/>
+              fromto="0 0 {WORKING_LENGTH} 0 0 {description.high.insertion}" {collides}/>
         {jaws}
       </body>"""

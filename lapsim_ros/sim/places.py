@@ -23,6 +23,7 @@ class Places:
 
     def __init__(self, description: Description) -> None:
         self._description = description
+        self.hole_radius = description.ring_radius - description.ring_tube_radius
         self._view = view_planes(description)
 
     def nearest_seat(self, position: Point) -> int:
@@ -35,12 +36,24 @@ class Places:
         point = self._description.seats[seat]
         return all(math.dist(point, other) >= PLACEMENT_RADIUS for other in others)
 
-    def seat_for(self, position: Point, others: Iterable[Point], height: float) -> int:
-        """Return the free seat that is within placing distance and `height` metres, if any."""
+    def seat_for(
+        self,
+        position: Point,
+        others: Iterable[Point],
+        height: float = PLACEMENT_HEIGHT,
+        radius: float = PLACEMENT_RADIUS,
+    ) -> int:
+        """Return the free seat within `height` metres, and `radius` seen from above, if any."""
         seat = self.nearest_seat(position)
         point = self._description.seats[seat]
-        near = across(position, point) <= PLACEMENT_RADIUS and abs(position.z - point.z) <= height
+        near = across(position, point) <= radius and abs(position.z - point.z) <= height
         return seat if near and self.is_free(seat, others) else NO_INDEX
+
+    def is_among_pegs(self, position: Point) -> bool:
+        """Tell whether a level ring here is too low to pass over a peg."""
+        description = self._description
+        underside = position.z - description.ring_tube_radius
+        return underside < description.board_top.z + description.peg_height
 
     def is_playable(self, position: Point) -> bool:
         """Tell whether a ring here is on the board, in view, and within some tool's ranges."""

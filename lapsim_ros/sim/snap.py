@@ -1,15 +1,15 @@
 """Grasp mode `snap`: the reference's rules. Tools are where they are told, and nothing falls."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lapsim_ros.geometry.kinematics import along, contact_point
 from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.scene import JAW_CLOSED, JAW_OPEN, Plant, RingState, RingStatus
-from lapsim_ros.sim.mechanics import Poses, Reading, ToolReading
-from lapsim_ros.sim.places import CAPTURE_RADIUS, PLACEMENT_HEIGHT, Places, across
+from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
+from lapsim_ros.sim.places import CAPTURE_RADIUS, Places, across
 
 _CLEAR_OF_SEATS = 0.008  # m between a dropped ring and any peg
 _CLEAR_OF_RINGS = 0.014  # m between it and any other ring
@@ -36,17 +36,13 @@ class SnapMechanics:
 
     plant = Plant.KINEMATIC
 
-    def __init__(self, description: Description) -> None:
+    def __init__(self, description: Description, poses: Poses, seats: Sequence[int]) -> None:
         self._description = description
         self._places = Places(description)
-        self._rings: list[_Ring] = []
+        self._rings = [_Ring(description.seats[seat], seat) for seat in seats]
         self._poses: dict[Side, Joints] = {}
         self._contacts: dict[Side, Point] = {}
         self._openings: dict[Side, float] = {}
-
-    def reset(self, poses: Poses, seats: Sequence[int]) -> None:
-        """Start with a ring on each of these seats."""
-        self._rings = [_Ring(self._description.seats[seat], seat) for seat in seats]
         self._move_tools(poses)
 
     def return_ring(self, ring: int, seat: int) -> bool:
@@ -57,10 +53,10 @@ class SnapMechanics:
         returned.position, returned.seat = self._description.seats[seat], seat
         return True
 
-    def advance(self, targets: Poses, physics_steps: int) -> None:  # noqa: ARG002 - nothing takes time
+    def advance(self, drives: Mapping[Side, Drive], max_rates: Joints, physics_steps: int) -> None:  # noqa: ARG002
         """Move the tools, then carry, release, capture, hand over and settle, in that order."""
         were_open = [side for side in Side if not self._is_closed(side)]
-        self._move_tools(targets)
+        self._move_tools({side: drive.pose for side, drive in drives.items()})
         closing = [side for side in were_open if self._is_closed(side)]
         released = self._carry()
         self._capture(closing)
@@ -123,7 +119,7 @@ class SnapMechanics:
 
     def _settle(self, ring: _Ring) -> None:
         seats, others = self._description.seats, self._lying(ring)
-        ring.seat = self._places.seat_for(ring.position, others, PLACEMENT_HEIGHT)
+        ring.seat = self._places.seat_for(ring.position, others)
         if ring.seat != NO_INDEX:
             ring.position = seats[ring.seat]
             return
@@ -158,7 +154,7 @@ class SnapMechanics:
                 orientation=Quaternion(),
                 status=RingStatus.HELD,
                 holders=(ring.owner,),
-                seat_below=self._places.seat_for(position, self._lying(ring), PLACEMENT_HEIGHT),
+                seat_below=self._places.seat_for(position, self._lying(ring)),
                 supported=self._is_supported(position),
             )
         status = RingStatus.SEATED

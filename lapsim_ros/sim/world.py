@@ -9,11 +9,14 @@ from lapsim_ros.signals.commands import ToolCommand
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.directive import Directive, RingReturn
 from lapsim_ros.signals.scene import Contact, Limit, Plant, Scene, ToolState
+from lapsim_ros.sim.assisted import AssistedGrasp
 from lapsim_ros.sim.clearance import Load
+from lapsim_ros.sim.dynamics import DynamicMechanics
+from lapsim_ros.sim.friction import FrictionGrasp
 from lapsim_ros.sim.gate import fault_in
 from lapsim_ros.sim.inputs import NO_REFEREE, TIMESTEP, StepInputs
-from lapsim_ros.sim.mechanics import Mechanics
-from lapsim_ros.sim.resolver import Request, Resolution, Resolver
+from lapsim_ros.sim.mechanics import Drive, Mechanics, Poses
+from lapsim_ros.sim.resolver import LONGEST_MOVE, Request, Resolution, Resolver
 from lapsim_ros.sim.snap import SnapMechanics
 
 
@@ -29,7 +32,6 @@ class World:
         self.description = description = settings.box.describe(settings.grasp)
         self._rigs = [side for side in Side if side in settings.rig_tools]
         self._resolver = Resolver(description, self._rigs)
-        self._mechanics = _mechanics_for(description)
         self._inputs = StepInputs(physics_steps=1)
         self._step = 0
         self._resolved = {side: Resolution(description.neutral(side)) for side in Side}
@@ -68,7 +70,9 @@ class World:
         if inputs.directive.motion_allowed:
             for request in inputs.directive.ring_returns:
                 self._return_ring(request)
-            self._mechanics.advance(self._targets(), inputs.physics_steps)
+            drives = {side: Drive(self._felt_pose(side), self._opening(side)) for side in Side}
+            self._openings = {side: drive.opening for side, drive in drives.items()}
+            self._mechanics.advance(drives, inputs.max_rates, inputs.physics_steps)
             self._reading = self._mechanics.read()
         self._step = self._step + 1 if inputs.step is None else inputs.step
         rings = zip(self._reading.rings, self._last_returns, strict=True)
@@ -92,7 +96,9 @@ class World:
             if side not in self._rigs:
                 self._resolved[side] = Resolution(description.neutral(side))
         seats = _start_seats(description, directive)
-        self._mechanics.reset(self._targets(), seats)
+        poses = {side: self._felt_pose(side) for side in Side}
+        self._mechanics = _mechanics_for(description, poses, seats)
+        self._openings = {side: description.to_fractions(poses[side]).jaw for side in Side}
         self._reading = self._mechanics.read()
         self._attempt = (directive.attempt, directive.start_seats)
         self._has_moved = False
@@ -113,9 +119,21 @@ class World:
                 return Load(along(ring.position, contact, -1.0), ring.orientation)
         return None
 
-    def _targets(self) -> dict[Side, Joints]:
-        """Return where the rings should feel each tool: a rig where it is, not where it is sent."""
-        return {side: self._rig_poses.get(side, self._resolved[side].pose) for side in Side}
+    def _felt_pose(self, side: Side) -> Joints:
+        """Return where the rings should feel a tool: a rig where it is, not where it is sent."""
+        return self._rig_poses.get(side, self._resolved[side].pose)
+
+    def _opening(self, side: Side) -> float:
+        """Follow the jaw command itself, so that jaws with no room to open can still let go."""
+        description, inputs = self.description, self._inputs
+        opening, command = self._openings[side], inputs.tool(side).command
+        if side in self._rigs:
+            return description.to_fractions(self._rig_poses[side]).jaw
+        if not command.valid or fault_in(command):
+            return opening
+        seconds = min(inputs.physics_steps * TIMESTEP, LONGEST_MOVE)
+        most = inputs.max_rates.jaw * seconds / (description.high.jaw - description.low.jaw)
+        return min(max(command.jaw, opening - most), opening + most)
 
     def _return_ring(self, request: RingReturn) -> None:
         """Refuse a held ring for good; let any other wait until its seat is free."""
@@ -165,8 +183,11 @@ class World:
         return (*felt, *(stop for stop in stops if (stop.tool, stop.other) not in touched))
 
 
-def _mechanics_for(description: Description) -> Mechanics:
-    return SnapMechanics(description)
+def _mechanics_for(description: Description, poses: Poses, seats: list[int]) -> Mechanics:
+    if description.grasp == "snap":
+        return SnapMechanics(description, poses, seats)
+    grasp = AssistedGrasp if description.grasp == "assisted" else FrictionGrasp
+    return DynamicMechanics(description, grasp, poses, seats)
 
 
 def _follows(inputs: StepInputs, side: Side) -> bool:

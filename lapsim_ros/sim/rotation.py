@@ -1,0 +1,43 @@
+"""Unit quaternions in plain floats, which are faster than small arrays."""
+
+import math
+
+from lapsim_ros.signals.basics import Point, Quaternion
+
+
+def inverse(q: Quaternion) -> Quaternion:
+    """Return the opposite rotation."""
+    return Quaternion(-q.x, -q.y, -q.z, q.w)
+
+
+def compose(a: Quaternion, b: Quaternion) -> Quaternion:
+    """Return the rotation by `b` and then by `a`."""
+    return Quaternion(
+        x=a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        y=a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        z=a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+        w=a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+    )
+
+
+def rotate(q: Quaternion, vector: Point) -> Point:
+    """Return a rotated vector."""
+    return Point(*compose(compose(q, Quaternion(*vector, w=0.0)), inverse(q))[:3])
+
+
+def upward_axis(q: Quaternion) -> Point:
+    """Return a ring's axis, taking the end that does not point down."""
+    x, y = 2 * (q.x * q.z + q.w * q.y), 2 * (q.y * q.z - q.w * q.x)
+    z = 1 - 2 * (q.x * q.x + q.y * q.y)
+    return Point(x, y, z) if z >= 0 else Point(-x, -y, -z)
+
+
+def levelled(q: Quaternion, most: float) -> Quaternion:
+    """Return a ring's attitude turned towards lying flat, by `most` radians at most."""
+    axis = upward_axis(q)
+    lean = math.hypot(axis.x, axis.y)
+    if lean == 0:
+        return q
+    half = min(math.atan2(lean, axis.z), most) / 2
+    scale = math.sin(half) / lean
+    return compose(Quaternion(scale * axis.y, -scale * axis.x, 0.0, math.cos(half)), q)
