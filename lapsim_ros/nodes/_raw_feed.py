@@ -1,0 +1,179 @@
+"""Take many topics as bytes, in batches, each with a QoS that all its publishers match."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.topics import Delivery, Topic
+from lapsim_ros.nodes._ports import RosPorts, message_class
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.standard import Image
+from lapsim_ros.wire.bag_format import Channel, Message, Qos
+from lapsim_ros.wire.convert import message_type
+
+_DRAIN_PERIOD = 0.1  # s; waking for every message would take the core from the control path
+_SURVEY_PERIOD = 0.5  # s between looks at who publishes
+_DEPTH = 2000  # over 15 s of anything that the trainer sends
+_PICTURE_DEPTH = 15
+_WITH_HISTORY = (topics.SCENE, topics.TASK_EVENTS)  # what a restarted recorder has missed
+_UNKNOWN_DEPTH = 10  # discovery does not tell a publisher's depth
+
+
+class _NeverExecuted(CallbackGroup):
+    """Keeps subscriptions out of the executor's wait set."""
+
+    def can_execute(self, _entity: object) -> bool:
+        return False
+
+    def beginning_execution(self, _entity: object) -> bool:
+        return False
+
+    def ending_execution(self, _entity: object) -> None:
+        """Nothing ever began."""
+
+
+@dataclass
+class _Reader:
+    name: str
+    topic: Topic[Any] | None
+    type_name: str = ""
+    request: Qos | None = None
+    subscription: Any = None
+    channel: Channel | None = None
+    publisher_count: int = 0
+
+
+class RawFeed:
+    """Hands over messages in their order of arrival, across all topics."""
+
+    def __init__(
+        self,
+        ports: RosPorts,
+        wanted: Mapping[str, Topic[Any] | None],
+        callback: Callable[[Message], None],
+    ) -> None:
+        """`wanted` has full names; a topic that is not the trainer's waits for a publisher."""
+        self._ports = ports
+        self._callback = callback
+        self._group = _NeverExecuted()
+        self._readers = [_Reader(name, topic) for name, topic in wanted.items()]
+        self._waiting: list[Message] = []
+        for reader in self._readers:
+            if reader.topic is not None and reader.topic.signal is not Image:
+                reader.type_name = message_type(reader.topic.signal)
+                self._subscribe(reader, _request(reader, []))
+        ports.every(_DRAIN_PERIOD, self.drain)
+        ports.every(_SURVEY_PERIOD, self._survey)
+
+    def drain(self, *, everything: bool = False) -> None:
+        """Pass on what has arrived. What comes meanwhile waits, lest an earlier one be missed."""
+        began = time.time_ns()
+        batch = self._waiting + [m for reader in self._readers for m in self._take(reader)]
+        batch.sort(key=itemgetter(0))
+        ended = time.time_ns()
+        self._waiting = []
+        for message in batch:
+            if began < message.time <= ended and not everything:
+                self._waiting.append(message)
+            else:
+                self._callback(message)
+
+    def _take(self, reader: _Reader) -> Iterator[Message]:
+        if (subscription := reader.subscription) is None:
+            return
+        with subscription.handle:
+            for _ in range(_DEPTH):  # bounded, in case a publisher outruns us
+                if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
+                    return
+                data, info = taken
+                reader.channel = reader.channel or self._describe(reader)
+                sent = max(0, info["source_timestamp"])
+                arrived = info["received_timestamp"] or time.time_ns()
+                yield Message(arrived, reader.channel, data, sent)
+
+    def _survey(self) -> None:
+        node = self._ports.node
+        for reader in self._readers:
+            count, reader.publisher_count = (
+                reader.publisher_count,
+                node.count_publishers(reader.name),
+            )
+            if reader.publisher_count in (0, count):
+                continue
+            publishers = node.get_publishers_info_by_topic(reader.name)
+            if publishers and not reader.type_name:
+                reader.type_name = publishers[0].topic_type
+            request = _request(reader, [_offer(publisher) for publisher in publishers])
+            if reader.type_name and (reader.request is None or _is_weaker(request, reader.request)):
+                self._subscribe(reader, request)
+
+    def _subscribe(self, reader: _Reader, request: Qos) -> None:
+        node = self._ports.node
+        reader.request = request
+        try:
+            kind = message_class(reader.type_name)
+        except (ImportError, AttributeError):
+            self._ports.log(
+                f"cannot record {reader.name}: its type {reader.type_name} is not installed; "
+                "source the workspace that has it",
+                Level.ERROR,
+            )
+            return
+        if reader.subscription is not None:
+            self._waiting += self._take(reader)
+            node.destroy_subscription(reader.subscription)
+        reader.subscription = node.create_subscription(
+            kind,
+            reader.name,
+            lambda _: None,
+            _profile(request),
+            callback_group=self._group,
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            raw=True,
+        )
+
+    def _describe(self, reader: _Reader) -> Channel:
+        publishers = self._ports.node.get_publishers_info_by_topic(reader.name)
+        offers = [_offer(publisher) for publisher in publishers] or [reader.request or Qos()]
+        hashes = (str(publisher.topic_type_hash) for publisher in publishers)
+        known = next((digest for digest in hashes if digest.startswith("RIHS01_")), "")
+        return Channel.of(reader.name, reader.type_name, offers, known)
+
+
+def _request(reader: _Reader, offers: list[Qos]) -> Qos:
+    """Ask for as much as every publisher offers, but for history only where it is of use."""
+    topic = reader.topic
+    keeps = topic is None or topic.delivery is Delivery.LATCHED or topic in _WITH_HISTORY
+    return Qos(
+        reliable=all(offer.reliable for offer in offers),
+        transient_local=keeps and all(offer.transient_local for offer in offers),
+        depth=_PICTURE_DEPTH if reader.type_name.endswith("Image") else _DEPTH,
+    )
+
+
+def _is_weaker(new: Qos, old: Qos) -> bool:
+    return new.reliable < old.reliable or new.transient_local < old.transient_local
+
+
+def _offer(publisher: Any) -> Qos:
+    profile = publisher.qos_profile
+    return Qos(
+        reliable=profile.reliability == ReliabilityPolicy.RELIABLE,
+        transient_local=profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+        depth=profile.depth or _UNKNOWN_DEPTH,
+    )
+
+
+def _profile(request: Qos) -> QoSProfile:
+    reliability = ReliabilityPolicy.RELIABLE if request.reliable else ReliabilityPolicy.BEST_EFFORT
+    keeps = DurabilityPolicy.TRANSIENT_LOCAL if request.transient_local else None
+    return QoSProfile(
+        depth=request.depth, reliability=reliability, durability=keeps or DurabilityPolicy.VOLATILE
+    )

@@ -1,0 +1,149 @@
+"""Run folders: how they are named and found, and opening one, also after a crash."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from lapsim_ros.telemetry.recording_ledger import Ledger
+from lapsim_ros.telemetry.result_file import RESULT_FILE, SavedResult, read_result, write_result
+from lapsim_ros.wire.bag_format import METADATA_FILE
+from lapsim_ros.wire.bag_reader import Bag
+from lapsim_ros.wire.bag_storage import storage_files
+from lapsim_ros.wire.bag_writer import is_being_written, write_bag
+
+BAG_FOLDER = "bag"
+RECOVERED_FOLDER = "bag-recovered"
+RUNS_FOLDER = Path("runs")
+CUT_SHORT = "the recording ends before the result"
+
+_ATTEMPT_NAME = re.compile(r"attempt-(\d+)")
+
+
+def dated_folder() -> Path:
+    """Return a name under ./runs for a run that starts now."""
+    return RUNS_FOLDER / datetime.now().astimezone().strftime("%Y-%m-%d_%H-%M-%S")
+
+
+def newest_dated_folder() -> Path | None:
+    """Return the last folder that `dated_folder` named, if there is one."""
+    return max(RUNS_FOLDER.glob("????-??-??_??-??-??"), default=None)
+
+
+def holds_run(folder: Path) -> bool:
+    """Tell whether a folder is an attempt's."""
+    try:
+        return (folder / BAG_FOLDER).is_dir() or (folder / RESULT_FILE).exists()
+    except OSError:
+        return False
+
+
+def attempt_folders(out: Path) -> list[Path]:
+    """Return the attempts recorded with one `--out`, in order."""
+    later = [folder for _, folder in _numbered(out)]
+    return [folder for folder in (out, *later) if holds_run(folder)]
+
+
+def claim_folder(out: Path) -> Path:
+    """Create the next attempt's folder: `out`, then `out/attempt-2`... It may raise `OSError`."""
+    out.mkdir(parents=True, exist_ok=True)
+    number = max((number for number, _ in _numbered(out)), default=int(holds_run(out))) + 1
+    while True:
+        folder = out if number == 1 else out / f"attempt-{number}"
+        try:
+            (folder / BAG_FOLDER).mkdir(parents=True)  # of two recorders, one succeeds
+        except FileExistsError:
+            number += 1
+        else:
+            return folder
+
+
+def find_runs(paths: Iterable[Path]) -> list[Path]:
+    """Return each run folder or bag at or below some paths, once.
+
+    A path with none is returned as it is, so that opening it says what is wrong.
+    """
+    found = (run for path in paths for run in list(_runs_in(path)) or [path])
+    return list({run.resolve(): run for run in found}.values())
+
+
+@dataclass(frozen=True)
+class Run:
+    """An opened run. `saved` is `None` if no referee took part; `recovered` if it was cut short."""
+
+    folder: Path
+    bag: Bag
+    saved: SavedResult | None
+    recovered: bool
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bag.close()
+
+
+def open_run(path: Path, namespace: str = "") -> Run:
+    """Open a run folder, any file or folder in it, or a bag from another recorder.
+
+    A run whose recorder was killed gains `bag-recovered/` and `result.json`, where they can be
+    written. Reading needs neither, and the recorded files are never changed.
+    """
+    folder = _run_folder_of(path)
+    if folder is None:
+        bag = Bag(path.parent if path.name == METADATA_FILE else path, namespace)
+        beside = bag.path if bag.path.is_dir() else bag.path.parent
+        return Run(beside, bag, Ledger.of(bag).saved(CUT_SHORT), not bag.complete)
+    bag = Bag(folder / BAG_FOLDER, namespace)
+    result_path = folder / RESULT_FILE
+    saved = read_result(result_path) if result_path.exists() else Ledger.of(bag).saved(CUT_SHORT)
+    if not is_being_written(bag.path):
+        with suppress(OSError):
+            if saved is not None and not result_path.exists():
+                write_result(result_path, saved)
+            if not (bag.complete or (folder / RECOVERED_FOLDER).exists()):
+                _write_recovered(bag, folder)
+    return Run(folder, bag, saved, not bag.complete)
+
+
+def _numbered(out: Path) -> list[tuple[int, Path]]:
+    matches = ((_ATTEMPT_NAME.fullmatch(path.name), path) for path in out.glob("attempt-*"))
+    return sorted((int(match[1]), path) for match, path in matches if match)
+
+
+def _runs_in(path: Path) -> Iterator[Path]:
+    try:
+        if attempts := attempt_folders(path):
+            yield from attempts
+        elif (path / METADATA_FILE).exists() or (path.is_dir() and storage_files(path)):
+            yield path
+        elif path.is_dir():
+            for child in sorted(path.iterdir()):
+                if not child.is_symlink() or holds_run(child):  # a link may lead in a circle
+                    yield from _runs_in(child)
+    except OSError:
+        yield path
+
+
+def _run_folder_of(path: Path) -> Path | None:
+    with suppress(OSError):
+        if (path / BAG_FOLDER).is_dir():
+            return path
+        in_run = path.name in (BAG_FOLDER, RESULT_FILE, "report.html") and path.exists()
+        if in_run and (path.parent / RESULT_FILE).exists():
+            return path.parent
+    return None
+
+
+def _write_recovered(bag: Bag, folder: Path) -> None:
+    scratch = Path(tempfile.mkdtemp(prefix=".recovering-", dir=folder))
+    try:
+        write_bag(scratch / RECOVERED_FOLDER, bag.messages())
+        (scratch / RECOVERED_FOLDER).rename(folder / RECOVERED_FOLDER)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,144 @@
+"""A bag as one trainer's topics: signals one by one, or arrays of chosen fields."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.topics import Topic
+from lapsim_ros.install.paths import PACKAGE
+from lapsim_ros.wire.bag_format import NANOSECONDS, Message
+from lapsim_ros.wire.bag_storage import BagStorage
+from lapsim_ros.wire.cdr import Codec
+from lapsim_ros.wire.columns import Columns, read_columns
+from lapsim_ros.wire.convert import message_type
+from lapsim_ros.wire.message_types import type_hash
+
+T = TypeVar("T")
+
+_TELLTALES = (topics.SCENE, topics.HANDS, topics.DESCRIPTION, *topics.COMMAND.values())
+
+
+def full_name(namespace: str, topic_name: str) -> str:
+    """Return a topic's absolute name."""
+    if topic_name.startswith("/"):
+        return topic_name
+    return "/" + f"{namespace.strip('/')}/{topic_name}".lstrip("/")
+
+
+class Bag(BagStorage):
+    """A bag from any recorder. The trainer's namespace is found unless it is given."""
+
+    def __init__(self, path: Path, namespace: str = "") -> None:
+        super().__init__(path)
+        self.namespace = self._choose_namespace(namespace)
+        self.codec = Codec(self.namespace)
+
+    def name(self, topic: Topic[Any]) -> str:
+        """Return a topic's full name in this bag."""
+        return full_name(self.namespace, topic.name)
+
+    def has(self, topic: Topic[Any]) -> bool:
+        """Tell whether a topic has messages, of its usual type."""
+        name = self.name(topic)
+        expected = message_type(topic.signal)
+        return bool(self.counts.get(name)) and self.channels[name].type == expected
+
+    def require(self, *needed: Topic[Any]) -> None:
+        """Raise `LapsimError`, listing what the bag has, unless it has all of these."""
+        if missing := [topic.name for topic in needed if not self.has(topic)]:
+            raise self.lacks(" or ".join(missing))
+
+    def lacks(self, what: str) -> LapsimError:
+        """Return the error for a bag without `what`."""
+        held = ", ".join(f"{name} ({count})" for name, count in self.counts.items())
+        return LapsimError(
+            f"{self.path} has no messages on {what}; use a bag that has. "
+            f"Its {sum(self.counts.values())} messages are on: {held or 'no topic'}"
+        )
+
+    def serialized(
+        self, *chosen: Topic[Any], start: int = 0
+    ) -> Iterator[tuple[Topic[Any], Message]]:
+        """Yield messages with their topics in order of arrival, from a time in nanoseconds on."""
+        by_name = {self.name(topic): topic for topic in chosen if self.has(topic)}
+        for name in by_name:
+            self._check_version(name)
+        for message in self.messages(by_name, start):
+            yield by_name[message.channel.topic], message
+
+    def signals(self, *chosen: Topic[Any]) -> Iterator[tuple[float, Topic[Any], Any]]:
+        """Yield the time of arrival in seconds, the topic and the signal, in order of arrival.
+
+        A message that makes no sense is left out, as a node would have left it.
+        """
+        for topic, message in self.serialized(*chosen):
+            try:
+                signal = self.codec.decode(topic.signal, message.data)
+            except ValueError:
+                continue
+            yield message.time / NANOSECONDS, topic, signal
+
+    def first(self, topic: Topic[T]) -> T | None:
+        """Return a topic's first signal, if it has any."""
+        return next((signal for _, _, signal in self.signals(topic)), None)
+
+    def last(self, topic: Topic[T]) -> T | None:
+        """Return a topic's last signal, if it has any."""
+        newest = deque(self.serialized(topic), maxlen=1)
+        try:
+            return self.codec.decode(topic.signal, newest[0][1].data) if newest else None
+        except ValueError as error:
+            raise self._damaged(topic, error) from error
+
+    def columns(self, wanted: Mapping[Topic[Any], Iterable[str]]) -> dict[Topic[Any], Columns]:
+        """Return fields as `read_columns` does, in one pass, with the arrival `time` in seconds."""
+        found: dict[str, list[Message]] = {topic.name: [] for topic in wanted}
+        for topic, message in self.serialized(*wanted):
+            found[topic.name].append(message)
+        return {t: self._columns(t, found[t.name], paths) for t, paths in wanted.items()}
+
+    def _columns(self, topic: Topic[Any], messages: list[Message], paths: Iterable[str]) -> Columns:
+        data = [message.data for message in messages]
+        try:
+            columns = read_columns(message_type(topic.signal), data, paths)
+        except ValueError as error:
+            raise self._damaged(topic, error) from error
+        return {"time": np.array([message.time for message in messages]) / NANOSECONDS, **columns}
+
+    def _damaged(self, topic: Topic[Any], error: ValueError) -> LapsimError:
+        return LapsimError(f"{self.path} is damaged on {topic.name}: {error}; use another copy")
+
+    def _check_version(self, name: str) -> None:
+        channel = self.channels[name]
+        if channel.type.startswith(f"{PACKAGE}/") and (
+            channel.type_hash not in ("", type_hash(channel.type))
+        ):
+            raise LapsimError(
+                f"{self.path} holds another version of {channel.type}; "
+                f"open it with the {PACKAGE} that recorded it"
+            )
+
+    def _choose_namespace(self, asked: str) -> str:
+        found = Counter(
+            name.removesuffix(topic.name).strip("/")
+            for name, channel in self.channels.items()
+            for topic in _TELLTALES
+            if name.endswith(f"/{topic.name}") and channel.type == message_type(topic.signal)
+        )
+        names = [f"/{namespace}" for namespace in sorted(found)]
+        if asked:
+            if found and asked.strip("/") not in found:
+                raise LapsimError(f"{self.path} has no trainer {asked}; {suggest(asked, names)}")
+            return asked.strip("/")
+        best = [namespace for namespace in found if found[namespace] == max(found.values())]
+        if len(best) > 1:
+            raise LapsimError(
+                f"{self.path} holds several trainers ({', '.join(names)}); "
+                "choose one with `lapsim replay --bag-namespace`"
+            )
+        return best[0] if best else ""

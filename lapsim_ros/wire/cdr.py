@@ -1,0 +1,101 @@
+"""Signals to the bytes that ROS sends and bags hold, and back, without ROS."""
+
+import struct
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from rosbags.interfaces import Nodetype
+from rosbags.serde import SerdeError
+
+from lapsim_ros.wire.convert import Constructor, Converter, message_type
+from lapsim_ros.wire.message_types import fields, typestore
+
+T = TypeVar("T")
+
+ENCAPSULATION_BYTES = 4  # before the fields; alignment counts from after them
+_STAMP_BYTES = 8
+
+
+class Codec:
+    """Serializes for one trainer, whose namespace prefixes frames and diagnostic names."""
+
+    def __init__(self, namespace: str) -> None:
+        self._store = typestore()
+        self._converter = Converter(_constructor, namespace)
+
+    def encode(self, signal: object) -> bytes:
+        """Return a signal as CDR."""
+        message = self._converter.to_message(signal)
+        return bytes(self._store.serialize_cdr(message, message.__msgtype__))
+
+    def decode(self, signal_type: type[T], data: bytes) -> T:
+        """Return the signal in some CDR; raise `ValueError` if it makes no sense."""
+        message = decode_message(message_type(signal_type), data)
+        return self._converter.to_signal(signal_type, message)
+
+
+def decode_message(type_name: str, data: bytes) -> Any:
+    """Return an object with a message's fields; raise `ValueError` if they cannot be read."""
+    try:
+        return typestore().deserialize_cdr(data, type_name)
+    except SerdeError as error:
+        raise ValueError(str(error)) from error
+
+
+class ScenePlace(NamedTuple):
+    """Where a scene belongs."""
+
+    simulator_id: int
+    step: int
+    attempt: int
+
+
+def place_of_scene(data: bytes) -> ScenePlace:
+    """Read three fields of a serialized `Scene`, for a hundredth of the cost of decoding it."""
+    try:
+        order = "<" if data[1] else ">"
+        body = memoryview(data)[ENCAPSULATION_BYTES:]
+        at = _after_header(body, 0, order)
+        (simulator_id,) = struct.unpack_from(f"{order}I", body, at)
+        at = _aligned(at + 4, 8)
+        step_fields = f"{order}QI4xd"  # step, physics_steps, padding, timestep
+        step, _, _ = struct.unpack_from(step_fields, body, at)
+        at = _after_header(body, at + struct.calcsize(step_fields), order)
+        (attempt,) = struct.unpack_from(f"{order}I", body, at)
+    except (IndexError, struct.error) as error:
+        raise ValueError("the scene is cut short") from error
+    return ScenePlace(simulator_id, step, attempt)
+
+
+def _after_header(body: memoryview, at: int, order: str) -> int:
+    (frame_length,) = struct.unpack_from(f"{order}I", body, at + _STAMP_BYTES)
+    return _aligned(at + _STAMP_BYTES + 4 + frame_length, 4)
+
+
+def _aligned(offset: int, size: int) -> int:
+    return offset + -offset % size
+
+
+def _constructor(type_name: str) -> Constructor:
+    """Make rosbags' class for a type take what rclpy's takes."""
+    make: Constructor = typestore().types[type_name]
+    casts = [(name, cast) for name, field in fields(type_name) if (cast := _cast(*field))]
+
+    def make_with_casts(**values: Any) -> Any:
+        for name, cast in casts:
+            values[name] = cast(values[name])
+        return make(**values)
+
+    return make_with_casts if casts else make
+
+
+def _cast(kind: Nodetype, detail: Any) -> Callable[[Any], Any] | None:
+    if kind == Nodetype.BASE:
+        return ord if detail[0] == "byte" else None
+    if kind == Nodetype.NAME:
+        return None
+    item_kind, item = detail[0]
+    is_number = item_kind == Nodetype.BASE and item[0] != "string"
+    return partial(np.asarray, dtype=item[0]) if is_number else None
