@@ -11,6 +11,7 @@ from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.directive import Directive
 from lapsim_ros.signals.hands import Hands
 from lapsim_ros.signals.health import Diagnostics, NodeSettings
+from lapsim_ros.signals.replay import ReplayControl, ReplayStatus
 from lapsim_ros.signals.scene import Scene
 from lapsim_ros.signals.servos import ServoState
 from lapsim_ros.signals.standard import Bool, Image, JointState, Joy
@@ -56,6 +57,7 @@ SETPOINT = _sided("setpoint", ToolCommand)
 JOINT_STATES = Topic("joint_states", JointState)
 SCENE = Topic("scene", Scene, Delivery.LOSSLESS)
 ENDOSCOPE_IMAGE = Topic("endoscope/image_raw", Image)
+MARKERS = "markers"  # visualization_msgs/MarkerArray; only ROS carries it
 
 DIRECTIVE = Topic("task/directive", Directive, Delivery.LATCHED)
 TASK_STATUS = Topic("task/status", TaskStatus, Delivery.LATCHED)
@@ -65,6 +67,9 @@ TASK_RESULT = Topic("task/result", TaskResult, Delivery.LATCHED)
 MEASURED = _sided("measured", RigMeasurement)
 SERVO_STATE = Topic("servos/state", ServoState, Delivery.LATCHED)
 ESTOP = Topic("servos/estop", Bool, Delivery.LOSSLESS)
+
+REPLAY_STATUS = Topic("replay/status", ReplayStatus, Delivery.LATCHED)
+REPLAY_CONTROL = Topic("replay/control", ReplayControl, Delivery.LOSSLESS)
 
 SETTINGS = Topic("settings", NodeSettings, Delivery.LATCHED)
 DIAGNOSTICS = Topic("/diagnostics", Diagnostics, Delivery.LOSSLESS)
