@@ -53,7 +53,7 @@ class Endoscope:
         self._upload_board(self._board.paint(scene, marks))
         pixels = self._draw(width, height)
         if not self._quality.samples:  # A slight blur hides jagged edges for a tenth of the cost.
-            cv2.GaussianBlur(pixels, (3, 3), 0, pixels)
+            pixels = np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0), np.uint8)
         return pixels if (width, height) == size else np.asarray(cv2.resize(pixels, size), np.uint8)
 
     def close(self) -> None:

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
+
 from lapsim_ros.errors import LapsimError
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader")
@@ -31,6 +33,7 @@ def open_context() -> tuple[Any, Quality]:
     # Both are read at the first import. Mesa's worker threads would take the tracker's core.
     os.environ.setdefault("MUJOCO_GL", "egl")
     os.environ.setdefault("LP_NUM_THREADS", "1")
+    cv2.setNumThreads(1)
     try:
         from mujoco.egl import GLContext
         from OpenGL import GL

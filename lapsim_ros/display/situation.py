@@ -8,9 +8,11 @@ from lapsim_ros.signals.calibration import Calibration, CalibrationStatus, Stage
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.hands import Hands
 from lapsim_ros.signals.health import NodeHealth
+from lapsim_ros.signals.replay import ReplayStatus
 from lapsim_ros.signals.scene import Scene
 from lapsim_ros.signals.servos import ServoState
-from lapsim_ros.signals.task import Phase, TaskResult, TaskStatus
+from lapsim_ros.signals.standard import Image
+from lapsim_ros.signals.task import Goal, Phase, TaskResult, TaskStatus
 
 
 @dataclass
@@ -18,7 +20,14 @@ class Situation:
     """The latest of each topic. Times are seconds on the steady clock, taken at arrival."""
 
     input: str = "hands"
+    aids: bool = True
+    sound: bool = True
     simulated: bool = False
+    clutched: bool = False
+    calibrates_fist: bool = False
+    camera_mirrored: bool = False
+    camera: Image | None = None
+    replay: ReplayStatus | None = None
     description: Description | None = None
     scene: Scene | None = None
     hands: Hands | None = None
@@ -42,6 +51,11 @@ class Situation:
         return self.status.phase if self.status else None
 
     @property
+    def goals(self) -> tuple[Goal, ...]:
+        """What the task still wants done."""
+        return self.status.goals if self.status else ()
+
+    @property
     def live(self) -> bool:
         """Whether the operator has the tools now."""
         if self.status:
@@ -61,7 +75,7 @@ class Situation:
         result, status = self.last_result, self.status
         if result is None or status is None:
             return result
-        current = status.phase is Phase.FINISHED and status.trial == result.trial
+        current = status.phase is Phase.FINISHED and status.trial.attempt == result.trial.attempt
         return result if current else None
 
     @property

@@ -87,7 +87,7 @@ def servo_notice(servos: ServoState) -> Notice:
 def warnings(situation: Situation, now: float) -> list[Notice]:
     """Return what is wrong at the moment, worst first."""
     notices = _node_warnings(situation)
-    if situation.live:
+    if situation.live and not (situation.replay and situation.replay.paused):
         notices += _tracking_warnings(situation, now) or _command_warnings(situation)
     return sorted(notices, key=lambda notice: -notice.level)
 

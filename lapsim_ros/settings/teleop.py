@@ -10,3 +10,6 @@ class TeleopSettings:
     """How keys or a gamepad become commands."""
 
     device: str = param("keyboard", "What is read", choices=("keyboard", "gamepad"))
+    dead_zone: float = param(
+        0.12, "Share of a stick's or trigger's travel that does nothing", low=0.0, high=0.9
+    )

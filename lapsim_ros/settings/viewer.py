@@ -15,3 +15,10 @@ class ViewerSettings:
         "What steers the tools, for the guidance shown",
         choices=("hands", "keyboard", "gamepad", "external"),
     )
+    aids: bool = param(
+        True, "Show drop lines, the ring in reach, and the pegs to aim for", live=True
+    )
+    sound: bool = param(True, "Play sound cues", live=True)
+    show_camera: bool = param(
+        True, "Show the camera's picture behind the hands; turn off if it would cross a network"
+    )

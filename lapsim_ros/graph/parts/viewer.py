@@ -1,41 +1,56 @@
-"""The `viewer` node: shows the run, in a window or on the terminal."""
+"""The `viewer` node: gathers what is to be shown, and tells the terminal."""
 
+import json
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from lapsim_ros.display.situation import Situation
 from lapsim_ros.display.terminal import Terminal
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports
 from lapsim_ros.graph.roll_call import RollCall
-from lapsim_ros.graph.topics import Delivery
+from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.settings.viewer import ViewerSettings
 from lapsim_ros.signals.health import NodeSettings
 from lapsim_ros.signals.task import TaskResult
 
+Subscribe = Callable[[Topic[Any], Callable[[Any], object]], None]
+
 _TERMINAL_PERIOD = 0.1  # s
+_KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
+    "description": topics.DESCRIPTION,
+    "calibration": topics.CALIBRATION,
+    "calibration_status": topics.CALIBRATION_STATUS,
+    "status": topics.TASK_STATUS,
+    "servos": topics.SERVO_STATE,
+}
 
 
 class ViewerNode:
-    """Gathers the situation from the graph, and reports it."""
+    """Needs no graphics. `sample` subscribes to the fast topics, of which any may be skipped."""
 
-    def __init__(self, ports: Ports, settings: ViewerSettings) -> None:
+    def __init__(
+        self, ports: Ports, settings: ViewerSettings, sample: Subscribe | None = None
+    ) -> None:
         self._ports = ports
         self.situation = situation = Situation(input=settings.input)
         self._terminal = Terminal(situation, ports.log)
         self._roll_call = RollCall(ports)
-        ports.subscribe(topics.DESCRIPTION, partial(setattr, situation, "description"))
-        ports.subscribe(topics.SCENE, partial(setattr, situation, "scene"), Delivery.NEWEST)
-        ports.subscribe(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
-        ports.subscribe(topics.CALIBRATION, partial(setattr, situation, "calibration"))
-        ports.subscribe(
-            topics.CALIBRATION_STATUS, partial(setattr, situation, "calibration_status")
-        )
-        ports.subscribe(topics.TASK_STATUS, partial(setattr, situation, "status"))
-        ports.subscribe(topics.SERVO_STATE, partial(setattr, situation, "servos"))
+        self._on_own_settings(settings)
+        for field, topic in _KEPT_AS_THEY_COME.items():
+            ports.subscribe(topic, partial(setattr, situation, field))
+        sample = sample or partial(ports.subscribe, delivery=Delivery.NEWEST)
+        sample(topics.SCENE, partial(setattr, situation, "scene"))
+        sample(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
         ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
         ports.subscribe(topics.TASK_RESULT, self._on_result)
         ports.subscribe(topics.SETTINGS, self._on_node_settings)
+        ports.on_settings(self._on_own_settings)
         ports.every(_TERMINAL_PERIOD, self._update)
+
+    def _on_own_settings(self, settings: ViewerSettings) -> None:
+        self.situation.aids, self.situation.sound = settings.aids, settings.sound
 
     def _on_result(self, result: TaskResult) -> None:
         if result != self.situation.last_result:
@@ -43,7 +58,16 @@ class ViewerNode:
             self._terminal.show_result(result)
 
     def _on_node_settings(self, settings: NodeSettings) -> None:
-        self.situation.simulated |= settings.node == "virtual_operator"
+        try:
+            values = dict(json.loads(settings.values))
+        except (ValueError, TypeError):
+            return
+        if settings.node == "virtual_operator":
+            self.situation.simulated = True
+        elif settings.node == "hand_tracker":
+            self.situation.camera_mirrored = bool(values.get("mirrored"))
+        elif settings.node == "calibration":
+            self.situation.calibrates_fist = bool(values.get("fist"))
 
     def _update(self) -> None:
         self.situation.problems = tuple(self._roll_call.problems())

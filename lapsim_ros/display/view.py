@@ -1,0 +1,53 @@
+"""The endoscope's current picture, made only when asked for and only when it would differ."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lapsim_ros.display.board_texture import Pixels
+from lapsim_ros.display.endoscope import Endoscope
+from lapsim_ros.display.marks import marks_for
+from lapsim_ros.display.situation import Situation
+from lapsim_ros.signals.scene import Scene
+
+_VISIBLE_DECIMALS = 5  # of metres and radians; far less than a pixel
+
+
+class View:
+    """Follows a situation, also when a new simulator brings another box."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        self._endoscope: Endoscope | None = None
+        self._shown: object = None
+        self._picture: Pixels | None = None
+
+    def picture(self, room: tuple[int, int]) -> Pixels | None:
+        """Return RGB pixels that fit in `room` (width, height); the same array until a change."""
+        situation = self._situation
+        if situation.scene is None or situation.description is None:
+            return None
+        description = replace(situation.description, stamp=0.0)
+        if self._endoscope is None or self._endoscope.description != description:
+            self.close()
+            self._endoscope = Endoscope(description)
+        marks = marks_for(situation.scene, situation.goals, aids=situation.aids)
+        poses = _poses(situation.scene)
+        if (poses, marks, room) != self._shown and np.isfinite(poses).all():
+            width = min(room[0], round(room[1] * description.camera_aspect))
+            size = (width, round(width / description.camera_aspect))
+            self._picture = self._endoscope.render(situation.scene, marks, size)
+            self._shown = (poses, marks, room)
+        return self._picture
+
+    def close(self) -> None:
+        """Release the renderer, if there is one."""
+        if self._endoscope:
+            self._endoscope.close()
+        self._endoscope = self._shown = None
+
+
+def _poses(scene: Scene) -> list[float]:
+    rings = (value for ring in scene.rings for value in (*ring.position, *ring.orientation))
+    values = (*scene.left.measured, *scene.right.measured, *rings)
+    return [round(value, _VISIBLE_DECIMALS) for value in values]

@@ -1,0 +1,93 @@
+"""What the keys of the viewer's window ask of the rest of the graph."""
+
+from collections.abc import Callable
+
+from lapsim_ros.display.bindings import Action
+from lapsim_ros.display.situation import Situation
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.ports import Ports
+from lapsim_ros.signals.replay import ReplayAction, ReplayControl, ReplayStatus
+from lapsim_ros.signals.standard import Bool, Reply
+from lapsim_ros.signals.task import Phase
+
+_SERVICES = {
+    Action.PAUSE: topics.PAUSE,
+    Action.RETRY: topics.RETRY,
+    Action.STOP: topics.STOP,
+    Action.NEXT_PARTICIPANT: topics.NEXT_PARTICIPANT,
+    Action.RECALIBRATE: topics.RECALIBRATE,
+    Action.ENABLE_SERVOS: topics.ENABLE_SERVOS,
+    Action.DISABLE_SERVOS: topics.DISABLE_SERVOS,
+    Action.RESET_SERVOS: topics.RESET_SERVOS,
+}
+SERVICES = (*_SERVICES.values(), topics.RESUME)
+_SEEK_SECONDS = 5.0
+_PAUSE_RETRY_SECONDS = 1.0
+_DISCOVERY_SECONDS = 2.0
+
+
+class Controls:
+    """Turns actions into service calls and messages. Refusals go to `on_refusal`."""
+
+    def __init__(
+        self, ports: Ports, situation: Situation, on_refusal: Callable[[str], None]
+    ) -> None:
+        self._ports = ports
+        self._situation = situation
+        self._on_refusal = on_refusal
+        self._clutch = ports.publisher(topics.CLUTCH)
+        self._estop = ports.publisher(topics.ESTOP)
+        self._replay = ports.publisher(topics.REPLAY_CONTROL)
+        self._clutched: bool | None = None
+        self._started = self._next_pause = ports.steady()
+        ports.on_shutdown(lambda: self.hold_clutch(held=False))
+
+    def act(self, action: Action) -> None:
+        """Do what an action asks of other nodes, if anything."""
+        if action is Action.EMERGENCY_STOP:
+            self._estop.publish(Bool(True))
+        elif replay := self._situation.replay:
+            if control := _replay_control(action, replay):
+                self._replay.publish(control)
+        elif action is Action.PAUSE and self._situation.phase is Phase.PAUSED:
+            self._ports.call(topics.RESUME, self._on_reply)
+        elif action in _SERVICES:
+            self._ports.call(_SERVICES[action], self._on_reply)
+
+    def hold_clutch(self, *, held: bool) -> None:
+        """Publish each change, and one release at the start in case a viewer died holding it."""
+        starting = self._ports.steady() - self._started < _DISCOVERY_SECONDS
+        if held != self._clutched and (held or self._clutched or not starting):
+            self._clutched = held
+            self._clutch.publish(Bool(held))
+
+    def keep_paused(self) -> None:
+        """Pause whatever runs, as when nobody can see the window."""
+        replay, now = self._situation.replay, self._ports.steady()
+        running = (
+            not replay.paused if replay else self._situation.phase in (Phase.READY, Phase.RUNNING)
+        )
+        if running and now >= self._next_pause:
+            self._next_pause = now + _PAUSE_RETRY_SECONDS
+            self.act(Action.PLAY if replay else Action.PAUSE)
+
+    def seek(self, share: float) -> None:
+        """Go to a 0..1 share of a replay."""
+        if replay := self._situation.replay:
+            self._replay.publish(ReplayControl(ReplayAction.SEEK, share * replay.duration))
+
+    def _on_reply(self, reply: Reply) -> None:
+        if not reply.success:
+            self._on_refusal(reply.message)
+
+
+def _replay_control(action: Action, replay: ReplayStatus) -> ReplayControl | None:
+    return {
+        Action.PLAY: ReplayControl(ReplayAction.RESUME if replay.paused else ReplayAction.PAUSE),
+        Action.BACK: ReplayControl(ReplayAction.SEEK, max(0.0, replay.position - _SEEK_SECONDS)),
+        Action.FORWARD: ReplayControl(ReplayAction.SEEK, replay.position + _SEEK_SECONDS),
+        Action.RESTART: ReplayControl(ReplayAction.SEEK),
+        Action.FASTER: ReplayControl(ReplayAction.SPEED, replay.speed * 2),
+        Action.SLOWER: ReplayControl(ReplayAction.SPEED, replay.speed / 2),
+        Action.LOOP: ReplayControl(ReplayAction.LOOP, float(not replay.loop)),
+    }.get(action)

@@ -1,0 +1,80 @@
+"""What the viewer publishes for other programs, each only while something subscribes."""
+
+from typing import TYPE_CHECKING
+
+from visualization_msgs.msg import MarkerArray
+
+from lapsim_ros.display import solids
+from lapsim_ros.display.marks import marks_for
+from lapsim_ros.display.situation import Situation
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph import topics
+from lapsim_ros.nodes._ports import RosPorts, message_class, qos
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.standard import Image
+from lapsim_ros.wire import markers
+from lapsim_ros.wire.convert import message_type
+
+if TYPE_CHECKING:
+    from lapsim_ros.display.view import View
+
+_IMAGE_SIZE = (640, 480)  # px
+_TF_DEPTH = 100  # as tf2's own broadcaster
+
+
+class Outputs:
+    """Publishes `endoscope/image_raw`, `markers`, and `/tf` where `tf2_msgs` is installed."""
+
+    def __init__(self, ports: RosPorts, situation: Situation) -> None:
+        self._ports = ports
+        self._situation = situation
+        self._view: View | None = None
+        self._can_draw = True
+        self._last_stamp: float | None = None
+        node, newest = ports.node, qos(topics.Delivery.NEWEST)
+        image_type = message_class(message_type(Image))
+        self._images = node.create_publisher(image_type, topics.ENDOSCOPE_IMAGE.name, newest)
+        self._markers = node.create_publisher(MarkerArray, topics.MARKERS, newest)
+        try:
+            self._tf_message = message_class("tf2_msgs/msg/TFMessage")
+        except ImportError:
+            self._tf = None
+        else:
+            self._tf = node.create_publisher(self._tf_message, "/tf", _TF_DEPTH)
+
+    def publish(self) -> None:
+        """Send the current scene to whoever looks."""
+        situation, converter = self._situation, self._ports.converter
+        scene, description = situation.scene, situation.description
+        if scene is None or description is None:
+            return
+        if self._can_draw and self._images.get_subscription_count():
+            self._publish_image(scene.stamp)
+        if self._markers.get_subscription_count():
+            marks = marks_for(scene, situation.goals, aids=False)
+            shapes = solids.shapes(description, scene, marks)
+            self._markers.publish(markers.marker_array(shapes, converter))
+        # tf2 complains of a stamp that it has seen before.
+        if self._tf and self._tf.get_subscription_count() and scene.stamp != self._last_stamp:
+            self._last_stamp = scene.stamp
+            transforms = markers.transforms(
+                solids.frames(description, scene), scene.stamp, converter
+            )
+            self._tf.publish(self._tf_message(transforms=transforms))
+
+    def _publish_image(self, stamp: float) -> None:
+        if self._view is None:
+            from lapsim_ros.display.view import View
+
+            self._view = View(self._situation)
+            self._ports.on_shutdown(self._view.close)
+        try:
+            pixels = self._view.picture(_IMAGE_SIZE)
+        except LapsimError as error:  # An onlooker must not end the exercise.
+            self._can_draw = False
+            self._ports.report(Level.ERROR, str(error))
+            return
+        if pixels is not None:
+            message = self._ports.converter.to_message(Image(stamp=stamp, pixels=pixels))
+            message.header.frame_id = self._ports.converter.frame("endoscope")
+            self._images.publish(message)

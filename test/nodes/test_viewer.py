@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+from visualization_msgs.msg import MarkerArray
+
+from lapsim_ros.graph import topics
+from support.scenes import first_scene
+
+pytestmark = pytest.mark.graph
+
+NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
+NO_DRIVER = {"__EGL_VENDOR_LIBRARY_FILENAMES": "no-such-driver.json"}
+INVISIBLE_WINDOW = {
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_AUDIODRIVER": "dummy",
+    "SDL_FRAMEBUFFER_ACCELERATION": "0",
+}
+
+
+def show_scenes(ros, description):
+    ros.ports.publisher(topics.DESCRIPTION).publish(description)
+    scenes, scene = ros.ports.publisher(topics.SCENE), first_scene(description)
+    ros.ports.every(0.1, lambda: scenes.publish(replace(scene, stamp=ros.ports.now())))
+
+
+def test_without_a_display_pictures_and_markers_go_to_whoever_asks(ros, description):
+    viewer = ros.node("viewer", {"input": "external"}, **NO_DISPLAY)
+    show_scenes(ros, description)
+    pictures, arrays = ros.collect(topics.ENDOSCOPE_IMAGE), []
+    ros.ports.node.create_subscription(MarkerArray, topics.MARKERS, arrays.append, 1)
+    ros.wait_for(lambda: pictures and arrays)
+    assert pictures[0].pixels.shape == (480, 640, 3)
+    assert pictures[0].pixels.std() > 30
+    assert len(arrays[0].markers) == 1 + 12 + 6 + 2 * 3
+    assert {marker.header.frame_id for marker in arrays[0].markers} == {"lapsim/trainer"}
+    viewer.terminate()
+    assert ros.exit_code(viewer) == 0
+    assert "No display" in viewer.output()
+    assert "Traceback" not in viewer.output()
+
+
+def test_without_egl_an_onlooker_gets_the_fix_and_the_run_goes_on(ros, description):
+    viewer = ros.node("viewer", {"headless": True, "input": "external"}, **NO_DRIVER)
+    show_scenes(ros, description)
+    ros.collect(topics.ENDOSCOPE_IMAGE)
+    health = ros.collect(topics.DIAGNOSTICS)
+    ros.wait_for(lambda: any("apt install" in each.reports[0].message for each in health))
+    assert viewer.poll() is None
+
+
+def test_the_keyboard_is_refused_without_a_window(ros):
+    viewer = ros.node("viewer", {"input": "keyboard"}, **NO_DISPLAY)
+    assert ros.exit_code(viewer) == 2
+    (line,) = viewer.output().splitlines()
+    assert "keyboard input needs the window" in line
+
+
+def test_the_windows_keys_reach_teleop_which_commands_the_tools(ros, description):
+    viewer = ros.node("viewer", {"input": "keyboard"}, **INVISIBLE_WINDOW)
+    ros.node("teleop")
+    show_scenes(ros, description)
+    commands, health = ros.collect(topics.COMMAND["left"]), ros.collect(topics.DIAGNOSTICS)
+    ros.wait_for(lambda: commands and any(h.reports[0].message == "steering" for h in health))
+    neutral = description.to_fractions(description.left_neutral)
+    assert (commands[-1].source, commands[-1].fractions) == ("keyboard", pytest.approx(neutral))
+    viewer.terminate()
+    assert ros.exit_code(viewer) == 0
