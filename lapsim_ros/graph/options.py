@@ -8,7 +8,7 @@ from lapsim_ros.settings.declare import Parameter, parameters
 from lapsim_ros.settings.values import Rule
 
 MODES = ("run", "demo", "replay")
-_RUN, _DEMO, _LIVE = ("run",), ("demo",), ("run", "demo")
+_RUN, _DEMO, _LIVE, _REPLAY = ("run",), ("demo",), ("run", "demo"), ("replay",)
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ def _own(name: str, modes: tuple[str, ...], default: object, rule: Rule) -> Opti
 
 
 _OPTIONS = (
+    Option("run", _REPLAY, ("player.run",)),
+    Option("from", _REPLAY, ("player.source",)),
+    Option("speed", _REPLAY, ("player.speed",)),
+    Option("loop", _REPLAY, ("player.loop",)),
+    Option("bag_namespace", _REPLAY, ("player.bag_namespace",)),
+    Option("image_topic", _REPLAY, ("player.image_topic",)),
     _own(
         "input",
         _RUN,
@@ -48,9 +54,9 @@ _OPTIONS = (
         Rule("What steers", choices=("hands", "keyboard", "gamepad", "external")),
     ),
     Option("camera", _RUN, ("camera.source",)),
-    Option("mirrored", _RUN, ("hand_tracker.mirrored",)),
+    Option("mirrored", ("run", "replay"), ("hand_tracker.mirrored",)),
     Option("hands", MODES, ("calibration.hands", "referee.hands")),
-    Option("profile", MODES, ("command_mapper.profile", "calibration.profile")),
+    Option("profile", MODES, ("command_mapper.profile", "calibration.profile", "player.profile")),
     Option("fulcrum", MODES, ("command_mapper.fulcrum",)),
     Option("jaw", MODES, ("command_mapper.jaw",)),
     Option("calibration", _RUN, ("calibration.load",)),
@@ -68,6 +74,8 @@ _OPTIONS = (
     _own("points", _RUN, "", Rule("Visit the points in this file, saved by `lapsim reach`")),
     _own("crtk", _LIVE, False, Rule("Offer the CRTK topics for reading, whatever steers")),
     Option("out", MODES, ("recorder.out",)),
+    Option("record_camera", _RUN, ("recorder.camera",)),
+    Option("record", _LIVE, ("recorder.topics",)),
     Option("headless", MODES, ("viewer.headless",)),
     _own("config", MODES, "", Rule("A YAML file of parameters; other options override it")),
     _own("namespace", MODES, "lapsim", Rule("The namespace of every node, topic and frame")),

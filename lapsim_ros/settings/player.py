@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lapsim_ros.settings.calibration import PROFILES
 from lapsim_ros.settings.declare import param
 from lapsim_ros.signals.replay import FASTEST, SLOWEST
 
@@ -21,5 +22,9 @@ class PlayerSettings:
     speed: float = param(1.0, "Factor on real time for watching", low=SLOWEST, high=FASTEST)
     loop: bool = param(False, "Watch again and again")
     exit_at_end: bool = param(True, "End the run at the end of the bag, unless it loops")
+    wait_for: tuple[str, ...] = param((), "Nodes that must be running before it starts")
+    profile: str = param(
+        "precise", "The mapping profile to adapt a recorded calibration to", choices=PROFILES
+    )
     bag_namespace: str = param("", "The trainer to take from a bag that holds several")
     image_topic: str = param("", "The camera to take from a bag that holds several")
