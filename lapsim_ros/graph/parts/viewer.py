@@ -24,6 +24,7 @@ _KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
     "calibration_status": topics.CALIBRATION_STATUS,
     "status": topics.TASK_STATUS,
     "servos": topics.SERVO_STATE,
+    "replay": topics.REPLAY_STATUS,
 }
 
 
