@@ -1,1 +1,1 @@
-"""Results, metrics and reports."""
+"""Run folders: what is recorded, and the result file."""

@@ -1,0 +1,1 @@
+"""From recorded runs to metrics, reports and tables. Nothing here needs ROS or MuJoCo."""

@@ -1,0 +1,55 @@
+"""Work through many runs in parallel. One bad run does not stop the rest."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from tqdm import tqdm
+
+from lapsim_ros.errors import LapsimError
+
+T = TypeVar("T")
+
+_AHEAD = 4  # finished jobs that may wait for each worker; it bounds the memory
+
+
+class Batch(Generic[T]):
+    """Iterate for each run's result, in order. Those that failed gather in `failures`."""
+
+    def __init__(self, job: Callable[[Path], T], runs: Sequence[Path]) -> None:
+        self.failures: dict[Path, str] = {}
+        self._job = job
+        self._runs = runs
+
+    def __iter__(self) -> Iterator[T]:
+        workers = min(len(self._runs), len(os.sched_getaffinity(0)))
+        with (
+            ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_the_parent) as pool,
+            tqdm(total=len(self._runs), unit="run", disable=len(self._runs) == 1) as progress,
+        ):
+            waiting: deque[tuple[Path, Future[T]]] = deque()
+            for number, run in enumerate(self._runs, start=1):
+                waiting.append((run, pool.submit(self._job, run)))
+                while len(waiting) > (0 if number == len(self._runs) else _AHEAD * workers):
+                    yield from self._collect(*waiting.popleft())
+                    progress.update()
+        if len(self.failures) == len(self._runs):
+            raise LapsimError(self.failures[self._runs[0]])
+
+    def _collect(self, run: Path, future: Future[T]) -> Iterator[T]:
+        if (error := future.exception()) is None:
+            yield future.result()
+            return
+        unforeseen = f"{run} cannot be analysed: {type(error).__name__}: {error}; leave it out"
+        self.failures[run] = str(error) if isinstance(error, LapsimError) else unforeseen
+        if len(self._runs) > 1:
+            tqdm.write(f"skipped: {self.failures[run]}", file=sys.stderr)
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,63 @@
+"""Which settings make two runs comparable."""
+
+import json
+from typing import Any
+
+from lapsim_ros.telemetry.result_file import SavedResult
+
+_NODES = ("simulator", "referee", "command_mapper", "teleop", "virtual_operator", "viewer")
+_INCIDENTAL = {
+    "referee.participant",
+    "referee.condition",
+    "referee.task",
+    "referee.trials",
+    "referee.exit_when_done",
+    "referee.result_seconds",
+    "simulator.referee_timeout",
+    "simulator.wait_for_referee",
+    "virtual_operator.seed",
+}
+_OF_THE_VIEWER = ("viewer.input", "viewer.aids")
+
+
+def setup_of(saved: SavedResult) -> dict[str, str]:
+    """Return, as text by name, every setting that can bear on how well someone does."""
+    trial = saved.result.trial
+    values: dict[str, Any] = {
+        f"{node}.{name}": value
+        for node in _NODES
+        for name, value in saved.settings.get(node, {}).items()
+    }
+    for change in saved.setting_changes:
+        if (name := f"{change.node}.{change.name}") in values:
+            values[name] = f"{values[name]}, then {change.new}"
+    bearing = {
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in values.items()
+        if name not in _INCIDENTAL
+        and (name.startswith(_OF_THE_VIEWER) or not name.startswith("viewer."))
+    }
+    return {
+        "task": trial.task,
+        "condition": trial.condition,
+        "simulated_operator": json.dumps(saved.simulated_operator),
+        "replayed": json.dumps(saved.replayed),
+        **bearing,
+    }
+
+
+def headline_setup(saved: SavedResult) -> dict[str, str]:
+    """Return the few settings that people name a run by; empty text where one does not apply."""
+    settings = saved.settings
+    return {
+        "input": str(settings.get("viewer", {}).get("input", "")),
+        "profile": str(settings.get("command_mapper", {}).get("profile", "")),
+        "grasp": str(settings.get("simulator", {}).get("grasp", "")),
+        "rig": " and ".join(settings.get("simulator", {}).get("rig_tools", ())),
+    }
+
+
+def describe_setup(saved: SavedResult) -> list[str]:
+    """Return those settings as short phrases."""
+    named = {"condition": saved.result.trial.condition, **headline_setup(saved)}
+    return [f"{name} {value}" for name, value in named.items() if value]

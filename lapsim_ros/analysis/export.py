@@ -1,0 +1,131 @@
+"""Tidy CSV tables of trials, transfers and samples."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from lapsim_ros.analysis.columns import TABLES, Column
+from lapsim_ros.analysis.comparable import headline_setup, setup_of
+from lapsim_ros.analysis.files import replacing
+from lapsim_ros.analysis.metrics import Analysis, analyse
+from lapsim_ros.analysis.samples import Recording, load_recording
+from lapsim_ros.settings.analysis import AnalysisSettings
+from lapsim_ros.settings.declare import flatten
+from lapsim_ros.signals.basics import NO_INDEX, Side
+
+_Row = dict[str, object]
+
+_ENCODING = "utf-8-sig"  # without the mark, Excel garbles accents
+# What a spreadsheet would turn into a formula, a number, a date or a truth value.
+_EVALUATED = re.compile(
+    r"\s*([-=+@'(.$\d]|(true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-\s]?\d)",
+    re.IGNORECASE,
+)
+
+
+def tables_of(settings: AnalysisSettings, path: Path) -> dict[str, str]:
+    """Return one run's rows of each table, as CSV text."""
+    recording = load_recording(path)
+    analysis = analyse(recording, settings)
+    identity = _identity(recording, path)
+    trial = identity | _trial(recording) | analysis.run.flat()
+    transfers = (identity | transfer for transfer in _transfers(analysis))
+    return {
+        "trials": _csv([_cells(trial, TABLES["trials"])]),
+        "transfers": _csv(_cells(row, TABLES["transfers"]) for row in transfers),
+        "samples": "".join(_samples(recording, identity["run"], side) for side in Side),
+    }
+
+
+def save_tables(folder: Path, runs: Iterable[dict[str, str]], settings: AnalysisSettings) -> None:
+    """Write the tables, the column dictionary and the settings that the metrics used."""
+    with ExitStack() as stack:
+        files = {
+            name: stack.enter_context(replacing(folder / f"{name}.csv", _ENCODING))
+            for name in (*TABLES, "columns", "analysis_settings")
+        }
+        for name, columns in TABLES.items():
+            files[name].write(_csv([[column.name for column in columns]]))
+        for run in runs:
+            for name, text in run.items():
+                files[name].write(text)
+        entries = [(name, *column) for name, columns in TABLES.items() for column in columns]
+        files["columns"].write(_csv([("table", "column", "unit", "meaning"), *entries]))
+        files["analysis_settings"].write(_csv([("name", "value"), *flatten(settings).items()]))
+
+
+def as_text(name: str) -> str:
+    """Guard free text that a spreadsheet would otherwise evaluate."""
+    return f"'{name}" if _EVALUATED.match(name) else name
+
+
+def _identity(recording: Recording, path: Path) -> _Row:
+    trial = recording.saved.result.trial
+    return {
+        "run": f"./{path}" if _EVALUATED.match(str(path)) else str(path),
+        "participant": as_text(trial.participant),
+        "condition": as_text(trial.condition),
+        "trial": trial.number,
+        "task": as_text(trial.task),
+        "simulated_operator": int(recording.saved.simulated_operator),
+    }
+
+
+def _trial(recording: Recording) -> _Row:
+    saved, totals = recording.saved, recording.saved.result.totals
+    setup = json.dumps(setup_of(saved), sort_keys=True)
+    return {
+        "started_at": saved.started_at,
+        "replayed": int(saved.replayed),
+        **{name: as_text(value) for name, value in headline_setup(saved).items()},
+        "setup": f"s{hashlib.sha256(setup.encode()).hexdigest()[:8]}",
+        "outcome": saved.result.outcome,
+        "paused_time": totals.paused_seconds,
+        "transfers": totals.successful_transfers,
+        "incorrect_placements": totals.incorrect_placements,
+        "penalties": totals.penalties,
+    }
+
+
+def _transfers(analysis: Analysis) -> Iterator[_Row]:
+    for number, transfer in enumerate(analysis.transfers, start=1):
+        lift, placement = transfer.lift, transfer.placement
+        yield {
+            "transfer": number,
+            "ring": lift.ring,
+            "from_seat": None if lift.seat == NO_INDEX else lift.seat,
+            "to_seat": placement.seat,
+            "picked_by": as_text(lift.side),
+            "placed_by": as_text(placement.side),
+            "start": lift.active_seconds,
+            **transfer.measures.flat(),
+        }
+
+
+def _samples(recording: Recording, run: object, side: Side) -> str:
+    samples, tool = recording.samples, recording.samples.tool(side)
+    clock = (samples.step, samples.time, samples.active_seconds, samples.active)
+    forces = (tool.grip_force, tool.collision_force)
+    table = np.column_stack([*clock, tool.tip, tool.measured, tool.setpoint, tool.command, *forces])
+    start, numbers = _csv([(run, side)]).rstrip(), ",%.9g" * table.shape[1]
+    return "".join(
+        f"{start}{(numbers % tuple(row)).replace('nan', '')}\n" for row in table.tolist()
+    )
+
+
+def _cells(row: _Row, columns: Sequence[Column]) -> list[object]:
+    values = (row[column.name] for column in columns)
+    return [f"{value:.9g}" if isinstance(value, float) else value for value in values]
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,71 @@
+"""Turn any timed tip track into uniform, filtered stretches."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import signal
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.settings.analysis import AnalysisSettings
+
+Floats = NDArray[np.float64]
+
+_FILTER_ORDER = 2  # run forwards and backwards
+_FEWEST_SAMPLES = 3
+_PADDING_CYCLES = 3  # of the cut-off, mirrored at each end so that the filter has settled
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A part of a track with no gap in it."""
+
+    ticks: NDArray[np.int64]  # (n,) in resampling periods since the track's first time
+    positions: Floats  # (n, 3) m
+    speeds: Floats  # (n,) m/s
+
+
+def prepare(times: ArrayLike, tips: ArrayLike, settings: AnalysisSettings) -> list[Stretch]:
+    """Resample and filter a track of `times` (n,) in seconds and `tips` (n, 3) in metres.
+
+    Samples that are not finite or not later than all before them are left out. Nothing is
+    interpolated or filtered across a gap longer than `settings.longest_gap`.
+    """
+    clock, points = np.asarray(times, dtype=float), np.asarray(tips, dtype=float)
+    if clock.ndim != 1 or points.shape != (clock.size, 3):
+        raise LapsimError(
+            f"a track has times of shape {clock.shape} and tips of shape {points.shape}; "
+            "give (n,) and (n, 3)"
+        )
+    clock, points = clock[np.isfinite(clock)], points[np.isfinite(clock)]
+    clock = clock - clock[:1].sum()
+    rising = np.diff(np.maximum.accumulate(clock), prepend=-np.inf) > 0
+    usable = rising & np.isfinite(points).all(axis=1)
+    clock, points = clock[usable], points[usable]
+    gaps = np.flatnonzero(np.diff(clock) > settings.longest_gap) + 1
+    parts = zip(np.split(clock, gaps), np.split(points, gaps), strict=True)
+    stretches = (_resample(*part, settings) for part in parts if part[0].size)
+    return [stretch for stretch in stretches if stretch]
+
+
+def _resample(clock: Floats, points: Floats, settings: AnalysisSettings) -> Stretch | None:
+    first, last = np.round(clock[[0, -1]] * settings.rate, 6)
+    ticks = np.arange(np.ceil(first), np.floor(last) + 1, dtype=np.int64)
+    if ticks.size < _FEWEST_SAMPLES:
+        return None
+    # Filtering the offset from the first point keeps a still tip exactly still.
+    offsets = np.column_stack(
+        [np.interp(ticks / settings.rate, clock, axis - axis[0]) for axis in points.T]
+    )
+    padding = min(ticks.size - 1, round(_PADDING_CYCLES * settings.rate / settings.cutoff))
+    smooth = signal.sosfiltfilt(
+        _low_pass(settings.cutoff, settings.rate), offsets, axis=0, padlen=padding
+    )
+    speeds = np.linalg.norm(np.gradient(smooth, axis=0), axis=1) * settings.rate
+    return Stretch(ticks, smooth + points[0], speeds)
+
+
+@functools.cache
+def _low_pass(cutoff: float, rate: float) -> Floats:
+    return np.asarray(signal.butter(_FILTER_ORDER, cutoff, fs=rate, output="sos"))

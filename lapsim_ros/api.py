@@ -1,0 +1,116 @@
+"""The public Python interface. Names here stay; every other module is private.
+
+`Trainer` runs the simulator and the referee in this process, for a lab's own controller.
+`load_run` and the metrics read recordings. `Task` is the base of a lab's own task.
+Importing this module loads neither ROS, MediaPipe nor MuJoCo.
+"""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lapsim_ros.analysis import metrics, motion
+from lapsim_ros.analysis.samples import Samples, ToolSamples, load_recording
+from lapsim_ros.analysis.smoothness import ldlj, sparc
+from lapsim_ros.analysis.track import prepare
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.geometry.kinematics import pose_for_contact
+from lapsim_ros.graph.lockstep import Observation, Trainer
+from lapsim_ros.settings.analysis import AnalysisSettings
+from lapsim_ros.settings.declare import build
+from lapsim_ros.signals.basics import Joints, Point, Side
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.scene import RingStatus, Scene
+from lapsim_ros.signals.task import Goal, TaskEvent
+from lapsim_ros.tasks.task import Journey, Task, Verdict
+from lapsim_ros.telemetry.result_file import to_document
+
+__all__ = [
+    "Description",
+    "Goal",
+    "Joints",
+    "Journey",
+    "LapsimError",
+    "Observation",
+    "Point",
+    "RingStatus",
+    "Run",
+    "Samples",
+    "Scene",
+    "Side",
+    "Task",
+    "TaskEvent",
+    "ToolSamples",
+    "Trainer",
+    "Verdict",
+    "bimanual_dexterity",
+    "command_for",
+    "ldlj",
+    "load_run",
+    "sparc",
+    "track_metrics",
+]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    """One recorded attempt. Metrics are in SI units, and None where they are undefined."""
+
+    result: dict[str, Any]  # as in result.json
+    description: Description
+    events: tuple[TaskEvent, ...]
+    samples: Samples  # arrays, with a row for each scene
+    metrics: dict[str, float | None]  # as in trials.csv
+    transfers: tuple[dict[str, float | None], ...]  # the metrics of each, as in transfers.csv
+
+
+def load_run(path: str | PathLike[str], **settings: float) -> Run:
+    """Load a run folder or a bag. `settings` are those of `lapsim report`, such as `cutoff`."""
+    recording = load_recording(Path(path))
+    analysis = metrics.analyse(recording, build(AnalysisSettings, settings))
+    return Run(
+        result=to_document(recording.saved),
+        description=recording.description,
+        events=recording.events,
+        samples=recording.samples,
+        metrics=analysis.run.flat(),
+        transfers=tuple(transfer.measures.flat() for transfer in analysis.transfers),
+    )
+
+
+def track_metrics(
+    times: ArrayLike, tips: ArrayLike, pivot: ArrayLike | None = None, **settings: float
+) -> dict[str, float | None]:
+    """Measure any track: `times` (n,) in seconds and `tips` (n, 3) in metres, evenly timed or not.
+
+    `angular_path` and `depth_travel` need the `pivot` that the shaft passes through.
+    """
+    checked = build(AnalysisSettings, settings)
+    return motion.motion_metrics(prepare(times, tips, checked), pivot, checked)
+
+
+def bimanual_dexterity(
+    times: ArrayLike, left: ArrayLike, right: ArrayLike, **settings: float
+) -> float | None:
+    """Return the correlation of two tips' speeds, for tracks as in `track_metrics`."""
+    checked = build(AnalysisSettings, settings)
+    tracks = prepare(times, left, checked), prepare(times, right, checked)
+    return motion.bimanual_dexterity(*tracks, checked)
+
+
+def command_for(
+    description: Description, side: str, point: ArrayLike, *, jaw: float = 1.0, roll: float = 0.0
+) -> Joints:
+    """Return the 0..1 command that puts the point between a tool's jaws nearest to `point`.
+
+    `point` is in metres, `jaw` is 0 (closed) to 1, and `roll` is in radians.
+    """
+    angle = description.low.jaw + jaw * (description.high.jaw - description.low.jaw)
+    target = Point(*np.asarray(point, dtype=float).tolist())
+    return description.to_fractions(
+        pose_for_contact(description, Side(side), target, roll=roll, jaw=angle)
+    )
