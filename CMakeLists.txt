@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(lapsim_ros)
 
-option(LAPSIM_PIP "Build for a Python package: no C++ messages, relocatable executables" OFF)
+option(LAPSIM_PIP "Build for a Python package, whose executables find Python beside them" OFF)
 
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
@@ -16,7 +16,7 @@ include(cmake/ros_wheels.cmake)
 include(cmake/executables.cmake)
 
 # Messages
-if(LAPSIM_PIP)
+if(ros_is_wheels)  # They have no rclcpp, so C++ messages would only double the build time.
   list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "^[a-z_]+_cpp:")
 endif()
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
@@ -41,6 +41,7 @@ foreach(node IN LISTS nodes)
   lapsim_install_executable(${name} ${PROJECT_NAME}.nodes.${name} lib/${PROJECT_NAME})
 endforeach()
 lapsim_install_executable(lapsim ${PROJECT_NAME}.cli.main lib/${PROJECT_NAME})
+lapsim_install_executable(planner ${PROJECT_NAME}.launching.planner libexec/${PROJECT_NAME})
 if(NOT LAPSIM_PIP)  # pip makes its own from pyproject.toml.
   lapsim_install_executable(lapsim ${PROJECT_NAME}.cli.main bin)
 endif()

@@ -85,7 +85,7 @@ def copy_generated(built: Path, package: Path) -> None:
 
 def data_files(prefix: Path) -> list[tuple[str, list[str]]]:
     """List the libraries, node executables and shared files under `prefix`."""
-    patterns = ("lib/*.so", f"lib/{PACKAGE}/*", "share/**/*")
+    patterns = ("lib/*.so", f"lib*/{PACKAGE}/*", "share/**/*")
     files = (file for pattern in patterns for file in prefix.glob(pattern) if file.is_file())
     return [
         (str(file.parent.relative_to(prefix)), [str(file)])

@@ -18,7 +18,8 @@ for mode in options.MODES:
     for option in options.options(mode).values():
         option.default(mode)
 from importlib.metadata import packages_distributions
-print(*{name.partition(".")[0] for name in sys.modules.keys() - before} & {*packages_distributions()})
+imported = {name.partition(".")[0] for name in sys.modules.keys() - before}
+print(*imported & packages_distributions().keys())
 """
 
 
