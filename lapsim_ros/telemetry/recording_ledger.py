@@ -111,6 +111,17 @@ class Ledger:
             versions=self._versions,
         )
 
+    def event_for(self, change: SettingChange, stamp: float) -> TaskEvent:
+        """Return the event that tells of a change."""
+        return TaskEvent(
+            stamp=stamp,
+            attempt=self.attempt,
+            step=self.status.last_step if self.status else 0,
+            active_seconds=change.active_seconds,
+            kind=EventKind.SETTING_CHANGED,
+            text=f"{change.node}.{change.name} = {json.dumps(change.new, ensure_ascii=False)}",
+        )
+
     def _stopped(self, reason: str) -> TaskResult | None:
         if (status := self.status) is None:
             return None
@@ -131,7 +142,7 @@ class Ledger:
         )
 
     def _observe_settings(self, announced: NodeSettings) -> None:
-        node, values = announced.node, _json_object(announced.values)
+        node, values = announced.node, json_object(announced.values)
         before = self._latest_settings.get(node, values)
         active_seconds = self.status.totals.active_seconds if self.status else 0.0
         self.changes += (
@@ -144,7 +155,7 @@ class Ledger:
         self.settings.setdefault(node, values)
         self._latest_settings[node] = values
         # Where hosts differ, the simulator's versions are those that a replay depends on.
-        versions = _json_object(announced.versions)
+        versions = json_object(announced.versions)
         self._versions = (
             self._versions | versions if node == "simulator" else versions | self._versions
         )
@@ -155,7 +166,8 @@ def attempt_of(signal: object) -> int:
     return int(getattr(getattr(signal, "trial", signal), "attempt", 0))
 
 
-def _json_object(text: str) -> dict[str, Any]:
+def json_object(text: str) -> dict[str, Any]:
+    """Return the object in some JSON, or an empty one."""
     try:
         value = json.loads(text)
     except ValueError:

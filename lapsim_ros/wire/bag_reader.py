@@ -61,13 +61,18 @@ class Bag(BagStorage):
             f"Its {sum(self.counts.values())} messages are on: {held or 'no topic'}"
         )
 
+    def by_name(self, *chosen: Topic[Any]) -> dict[str, Topic[Any]]:
+        """Return those of some topics that have messages, by full name."""
+        found = {self.name(topic): topic for topic in chosen if self.has(topic)}
+        for name in found:
+            self._check_version(name)
+        return found
+
     def serialized(
         self, *chosen: Topic[Any], start: int = 0
     ) -> Iterator[tuple[Topic[Any], Message]]:
         """Yield messages with their topics in order of arrival, from a time in nanoseconds on."""
-        by_name = {self.name(topic): topic for topic in chosen if self.has(topic)}
-        for name in by_name:
-            self._check_version(name)
+        by_name = self.by_name(*chosen)
         for message in self.messages(by_name, start):
             yield by_name[message.channel.topic], message
 

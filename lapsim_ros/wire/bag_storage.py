@@ -15,7 +15,7 @@ from pathlib import Path
 import zstandard
 
 from lapsim_ros.errors import LapsimError
-from lapsim_ros.wire.bag_format import Message, time_span
+from lapsim_ros.wire.bag_format import NANOSECONDS, Message, time_span
 from lapsim_ros.wire.mcap_file import McapFile
 from lapsim_ros.wire.sqlite_file import JOURNAL_SUFFIXES, SqliteFile
 
@@ -56,6 +56,7 @@ class BagStorage:
         total: Counter[str] = sum((summary.counts for summary in summaries), Counter())
         self.counts = {name: total[name] for name in sorted(self.channels)}
         self.start_ns, self.end_ns = time_span(summaries)
+        self.duration = (self.end_ns - self.start_ns) / NANOSECONDS
 
     @property
     def complete(self) -> bool:

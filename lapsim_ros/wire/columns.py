@@ -45,6 +45,7 @@ class _Walk:
         self._cursors = self._starts.copy()
         self._check(np.arange(len(messages)))
         self._big_endian = self._bytes[self._starts - ENCAPSULATION_BYTES + 1] == 0
+        self._longest: dict[str, int] = {}  # by the path of each list, outer ones first
         self._found: dict[str, list[tuple[_Rows, tuple[int, ...], NDArray[Any]]]] = {}
 
     def record(self, type_name: str, prefix: str, rows: _Rows, index: tuple[int, ...]) -> None:
@@ -53,9 +54,9 @@ class _Walk:
 
     def assemble(self, path: str) -> NDArray[Any]:
         pieces = self._found[path]
-        filled = [index for rows, index, _ in pieces if rows.size]
         _, first_index, first_values = pieces[0]
-        lengths = np.max(filled, axis=0) + 1 if filled else [0] * len(first_index)
+        around = [n for name, n in self._longest.items() if f"{path}.".startswith(f"{name}.")]
+        lengths = around[: len(first_index)]
         dtype = np.result_type(*{values.dtype for _, _, values in pieces})
         column = np.zeros((len(self._cursors), *lengths, *first_values.shape[1:]), dtype)
         if dtype.kind == "f":
@@ -88,8 +89,10 @@ class _Walk:
     ) -> NDArray[Any] | None:
         kind, (item, fixed_length) = field
         lengths = np.full(rows.size, fixed_length) if kind == Nodetype.ARRAY else self._sizes(rows)
+        longest = int(lengths.max(initial=0))
+        self._longest[path] = max(longest, self._longest.get(path, 0))
         # At least one round, so that a list that is always empty still gives its columns.
-        for place in range(max(1, int(lengths.max(initial=0)))):
+        for place in range(max(1, longest)):
             self._field(item, path, rows[lengths > place], (*index, place))
         return lengths if item[0] == Nodetype.NAME and not _float_count(item[1]) else None
 

@@ -11,7 +11,7 @@ from lapsim_ros.graph.ports import Ports
 from lapsim_ros.graph.roll_call import RollCall
 from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.settings.recorder import RecorderSettings
-from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.health import Level, NodeSettings
 from lapsim_ros.signals.scene import Scene
 from lapsim_ros.signals.standard import Image
 from lapsim_ros.signals.task import TaskStatus
@@ -76,6 +76,7 @@ class RecorderNode:
         self._channels: dict[str, Channel] = {}
         self._out = Path(settings.out).expanduser() if settings.out else None
         self._reporter = ThreadPoolExecutor(max_workers=1, thread_name_prefix="report")
+        self._events = ports.publisher(topics.TASK_EVENTS)
         self._roll_call = RollCall(ports)
         self._missing = ""
         self._announced: Path | None = None
@@ -101,12 +102,14 @@ class RecorderNode:
         if isinstance(signal, Scene):
             place = ScenePlace(signal.simulator_id, signal.step, signal.directive.attempt)
             self._add(message, topic, place)
+        elif topic is topics.TASK_RESULT:
+            self.record(message)  # with its stamps rounded as a replay will find them
         else:
             self._add(message, topic, signal if topic in _FOLLOWED else None)
 
     def record(self, message: Message) -> None:
         """Record a serialized message. Few need decoding, which keeps this cheap."""
-        topic = self._topics[message.channel.topic]
+        topic = self._topics.get(message.channel.topic)
         signal = None
         try:
             if topic is topics.SCENE:
@@ -120,9 +123,17 @@ class RecorderNode:
     def _add(self, message: Message, topic: Topic[Any] | None, signal: object) -> None:
         latched = topic is not None and (topic.delivery is Delivery.LATCHED or topic in _STATES)
         if self._held is None:
-            self._recording.add(message, signal, latched=latched)
+            self._file(message, signal, latched)
         else:
             self._held.append(_Held(message, signal, latched))
+
+    def _file(self, message: Message, signal: object, latched: bool) -> None:
+        attempt = self._recording.current
+        known = len(attempt.ledger.changes) if attempt else 0
+        self._recording.add(message, signal, latched=latched)
+        if attempt is not None and isinstance(signal, NodeSettings):
+            for change in attempt.ledger.changes[known:]:
+                self._events.publish(attempt.ledger.event_for(change, signal.stamp))
 
     def _tick(self) -> None:
         now = self._ports.steady()
@@ -144,8 +155,8 @@ class RecorderNode:
         earlier = Recording(self._earlier, self._on_closed)
         if earlier.resume({getattr(item.signal, "simulator_id", 0) for item in held}):
             self._recording = earlier
-        for message, signal, latched in held:
-            self._recording.add(message, signal, latched=latched)
+        for item in held:
+            self._file(*item)
 
     def _tell(self) -> None:
         attempt, out = self._recording.current, self._recording.out
@@ -193,7 +204,7 @@ def _offer(topic: Topic[Any]) -> Qos:
 
 
 def _write_report(folder: Path) -> Path:
-    from lapsim_ros.telemetry.report import write_report
+    from lapsim_ros.analysis.report import write_report
 
     return write_report(folder)
 

@@ -1,0 +1,81 @@
+"""`lapsim replay`: watch a recorded run, score it again, or try other settings on it."""
+
+import argparse
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from lapsim_ros.cli.flags import add_options, given_options
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph import in_process
+from lapsim_ros.graph.options import options
+from lapsim_ros.graph.plan import Plan
+from lapsim_ros.graph.replay_plan import plan_replay, repeats_exactly
+from lapsim_ros.graph.supervisor import run_processes, stop_signals
+from lapsim_ros.settings.simulator import SimulatorSettings
+from lapsim_ros.telemetry.run_folder import Run, open_run
+
+MISMATCH_EXIT_CODE = 1
+_LABELS = ("participant", "condition")
+_SPARE_SECONDS = 60.0  # of virtual time, beyond the length of the bag
+_logger = logging.getLogger("lapsim")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the run, the options of the graph, and `--fast`."""
+    parser.add_argument("run", metavar="RUN", help="A run folder, or any ROS 2 bag")
+    add_options(parser, "replay", names=options("replay").keys() - {"run"})
+    parser.add_argument(
+        "--fast",
+        action="store_true",
+        help="Compute in one process, at full speed and with no window. From commands, with the "
+        "recorded settings, this repeats the run exactly, and exits 1 if the result differs",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Play the bag until it ends, or until the window closes."""
+    given = given_options(arguments, "replay")
+    if not arguments.fast:
+        return run_processes(plan_replay(given))
+    plan = plan_replay(given | {"headless": True}, compute=True)
+    player = plan.nodes["player"]
+    if player.source == "scene":
+        raise LapsimError("--fast has no window to watch in; use --speed, or --from commands")
+    with (
+        open_run(Path(player.run).expanduser(), player.bag_namespace) as run,
+        stop_signals() as stop,
+    ):
+        if simulator := repeats_exactly(plan, run):
+            labels = {name: str(given[name]) for name in _LABELS if name in given}
+            return _rescore(plan, run, simulator, labels, stop)
+        scheduler = in_process.start(plan)
+        try:
+            scheduler.run(run.bag.duration + _SPARE_SECONDS, until=stop)
+        finally:
+            scheduler.shut_down()
+    return 0
+
+
+def _rescore(
+    plan: Plan,
+    run: Run,
+    simulator: SimulatorSettings,
+    labels: dict[str, str],
+    stopping: Callable[[], bool],
+) -> int:
+    from lapsim_ros.replay.rerecord import rerecord
+    from lapsim_ros.replay.rescore import Rescorer
+    from lapsim_ros.replay.verdict import judge
+
+    if run.recovered:
+        _logger.warning("%s was cut short; scoring what was saved", run.folder)
+    rescorer = Rescorer(run, simulator, plan.nodes["referee"], labels)
+    rerecord(plan, run.bag, rescorer, stopping)
+    if stopping():
+        return 0
+    recorded_versions = run.saved.versions if run.saved else {}
+    verdicts = {n: judge(attempt, recorded_versions) for n, attempt in rescorer.attempts.items()}
+    for number, verdict in verdicts.items():
+        print(f"Attempt {number}: " * (len(verdicts) > 1) + verdict.text)
+    return 0 if all(verdict.agrees for verdict in verdicts.values()) else MISMATCH_EXIT_CODE

@@ -1,0 +1,1 @@
+"""Playing a bag: to watch it, to score it again, or to steer a live graph with it."""

@@ -1,0 +1,143 @@
+"""Steer live nodes with a bag's commands, hands or pictures, as the operator did."""
+
+from dataclasses import replace
+from typing import Any
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.ports import Ports
+from lapsim_ros.graph.topics import Topic
+from lapsim_ros.replay.contents import camera_topic, has_calibration
+from lapsim_ros.replay.remeasure import remeasure
+from lapsim_ros.replay.tape import Tape
+from lapsim_ros.settings.player import PlayerSettings
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.calibration import Calibration, CalibrationStatus
+from lapsim_ros.signals.directive import Directive
+from lapsim_ros.signals.scene import Scene
+from lapsim_ros.signals.task import Phase, TaskStatus
+from lapsim_ros.wire.bag_format import NANOSECONDS, Message
+from lapsim_ros.wire.bag_reader import Bag
+
+_LIVE = (Phase.READY, Phase.RUNNING)
+_TAIL_SECONDS = 1.0  # after the bag's end, for a last ring to settle
+_ROUNDING = 0.001  # s
+_MOST_UNREADABLE = 30  # pictures in a row
+
+
+class Drive:
+    """Plays one stage of the graph, and repeats the recorded pauses and retries to the referee."""
+
+    def __init__(self, ports: Ports, bag: Bag, source: str, settings: PlayerSettings) -> None:
+        self._ports = ports
+        self._start = bag.start_ns / NANOSECONDS
+        self._commands_only = source == "commands"
+        camera = camera_topic(bag, settings.image_topic) if source == "camera" else ""
+        played = _played(bag, source)
+        self._tape = Tape(bag, (*played, topics.TASK_STATUS), camera)
+        sent = {*played, *([topics.CAMERA_IMAGE] if camera else [])}
+        if topics.SCENE in sent:
+            sent = {*topics.COMMAND.values()}
+        self._publishers = {topic: ports.publisher(topic) for topic in sent}
+        self._records = {
+            record: remeasure(bag, record, settings.profile)
+            for _, _, record in bag.signals(*sent & {topics.CALIBRATION})
+        }
+        self._position = _first_live(bag) if self._commands_only else 0.0
+        self._tape.seek(self._position)
+        self._has_status = bag.has(topics.TASK_STATUS)
+        self._attempt = 0  # the recorded one
+        self._was_live = False
+        self._unreadable = 0
+        self._directive = Directive()
+        self._phase = Phase.SETUP
+        ports.subscribe(topics.DIRECTIVE, self._on_directive)
+        ports.subscribe(topics.TASK_STATUS, self._on_status)
+        self._shift: float | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether all has been played."""
+        return self._position >= self._tape.duration + _TAIL_SECONDS
+
+    def advance(self, seconds: float) -> None:
+        """Let some time pass, and publish what arrived in it."""
+        if self._shift is None:
+            self._shift = self._ports.now() - self._start - self._position - seconds
+        self._position += seconds
+        for topic, message in self._tape.advance(self._position):
+            if (signal := self._decode(topic, message)) is not None:
+                self._play(topic, signal)
+
+    def _on_directive(self, directive: Directive) -> None:
+        self._directive = directive
+
+    def _on_status(self, status: TaskStatus) -> None:
+        self._phase = status.phase
+
+    def _decode(self, topic: Topic[Any], message: Message) -> Any:
+        try:
+            signal = self._tape.decode(topic, message)
+        except ValueError as error:
+            self._unreadable += topic is topics.CAMERA_IMAGE
+            if self._unreadable >= _MOST_UNREADABLE:
+                raise LapsimError(f"cannot read {message.channel.topic}: {error}") from error
+            return None
+        if topic is topics.CAMERA_IMAGE:
+            self._unreadable = 0
+        return signal
+
+    def _play(self, topic: Topic[Any], signal: Any) -> None:
+        if isinstance(signal, TaskStatus):
+            self._follow(signal)
+        elif isinstance(signal, Calibration):
+            self._publish(topic, self._records.get(signal, signal))
+        elif isinstance(signal, CalibrationStatus):
+            asked = self._directive
+            echo = {"attempt": asked.attempt, "calibration_request": asked.calibration_request}
+            ready = signal.ready and self._attempt in (0, signal.attempt)
+            self._publish(topic, replace(signal, ready=ready, **echo))
+        elif self._commands_only and self._has_status and not self._was_live:
+            return  # the live referee would take the first command for the signal to start
+        elif isinstance(signal, Scene):
+            for side in Side:
+                self._publish(topics.COMMAND[side], signal.tool(side).command)
+        else:
+            self._publish(topic, signal)
+
+    def _publish(self, topic: Topic[Any], signal: Any) -> None:
+        # Stamps move to the present, which keeps their spacing and makes latencies true.
+        if getattr(signal, "stamp", 0.0):
+            signal = replace(signal, stamp=signal.stamp + self._shift)
+        self._publishers[topic].publish(signal)
+
+    def _follow(self, recorded: TaskStatus) -> None:
+        """Ask again with each recorded status, until the live referee has followed."""
+        if recorded.trial.attempt != self._attempt:
+            if self._attempt:
+                self._ports.call(topics.RETRY, lambda _: None)
+            self._attempt, self._was_live = recorded.trial.attempt, False
+        elif recorded.phase in _LIVE and self._phase is Phase.PAUSED:
+            self._ports.call(topics.RESUME, lambda _: None)
+        elif (
+            recorded.phase in (Phase.PAUSED, Phase.SETUP)
+            and self._was_live
+            and self._phase in _LIVE
+        ):
+            self._ports.call(topics.PAUSE, lambda _: None)
+        self._was_live |= recorded.phase in _LIVE
+
+
+def _played(bag: Bag, source: str) -> tuple[Topic[Any], ...]:
+    if source == "commands":
+        commands = tuple(topics.COMMAND.values())
+        return commands if any(map(bag.has, commands)) else (topics.SCENE,)
+    calibration = (topics.CALIBRATION, topics.CALIBRATION_STATUS) if has_calibration(bag) else ()
+    return (topics.CLUTCH, *calibration, *([topics.HANDS] if source == "hands" else []))
+
+
+def _first_live(bag: Bag) -> float:
+    """Return when the tools were first allowed to move."""
+    start = bag.start_ns / NANOSECONDS
+    live = (time for time, _, status in bag.signals(topics.TASK_STATUS) if status.phase in _LIVE)
+    return max(0.0, next(live, start) - start - _ROUNDING)

@@ -1,0 +1,79 @@
+"""Say whether a run that was scored again gave its recorded result."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lapsim_ros.graph.announce import versions
+from lapsim_ros.replay.rescore import Rescored
+from lapsim_ros.signals.task import TaskResult
+
+_HISTORIES = ("events", "tip_samples", "pause_intervals")
+
+
+class Verdict(NamedTuple):
+    """`agrees` is false only if there was a recorded result, and the replay gave another."""
+
+    agrees: bool
+    text: str
+
+
+def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
+    """Compare every figure, event and sample, and give the likely cause of a difference."""
+    result, recorded = attempt.scorer.result, attempt.recorded
+    assert result is not None, "an attempt is judged after its last scene"
+    totals = result.totals
+    summary = (
+        f"{result.outcome}, {totals.objects_completed} done in {totals.active_seconds:.2f} s, "
+        f"from {attempt.scenes} scenes"
+    )
+    if recorded is None:
+        return Verdict(True, f"Scored: {summary}. The bag has no result to compare with.")
+    old, new = (_figures(one, histories=attempt.by_referee) for one in (recorded, result))
+    differences = [
+        _difference(name, old[name], new[name]) for name in old if old[name] != new[name]
+    ]
+    if not differences:
+        note = f" Scenes differ from step {attempt.first_difference}." * bool(
+            attempt.first_difference
+        )
+        return Verdict(True, f"The replay MATCHES the recorded result exactly: {summary}.{note}")
+    cause = _cause(attempt, recorded, recorded_versions)
+    return Verdict(
+        False, f"The replay DIFFERS from the recorded result: {'; '.join(differences)}. {cause}."
+    )
+
+
+def _figures(result: TaskResult, *, histories: bool) -> dict[str, Any]:
+    figures = {"outcome": result.outcome, **dataclasses.asdict(result.totals)}
+    return figures | {name: getattr(result, name) for name in _HISTORIES if histories}
+
+
+def _difference(name: str, old: object, new: object) -> str:
+    return f"{name} differ" if name in _HISTORIES else f"{name} was {old} and is {new}"
+
+
+def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[str, str]) -> str:
+    last_step = attempt.last_scene.step if attempt.last_scene else 0
+    if attempt.missing_steps:
+        return "Scenes are missing from the bag"
+    if recorded.missing_steps:
+        return f"The referee had missed {recorded.missing_steps} scenes, which the bag has"
+    if not attempt.first_difference:
+        cut = (
+            attempt.scorer.result
+            and attempt.scorer.result.reason
+            and last_step < recorded.last_step
+        )
+        return (
+            "The bag ends before the run did"
+            if cut
+            else "The scenes are the same, so the rules differ"
+        )
+    changed = [
+        f"{name} {version} is now {versions()[name]}"
+        for name, version in recorded_versions.items()
+        if versions().get(name, version) != version
+    ]
+    why = ", ".join(changed) or "another processor or other simulator settings can cause that"
+    return f"The simulation departs at step {attempt.first_difference}: {why}"
