@@ -163,7 +163,10 @@ class AssistedGrasp(Grasp):
 
     def _nearest_ring(self, side: Side) -> int:
         within = []
+        grip = self._grip_point(side, self._bodies.tools[side])
         for ring, holders in enumerate(self.holders):
+            if math.dist(grip, self._bodies.rings[ring].position) > 2 * HANDOFF_RADIUS:
+                continue
             radius = HANDOFF_RADIUS if holders else CAPTURE_RADIUS
             radius *= STICKINESS if ring == self.in_reach[side] else 1.0
             if (distance := self._distance(side, ring)) <= radius:

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import mujoco
-import numpy as np
 
 from lapsim_ros.geometry.kinematics import orientation, tip_point
 from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.scene import Obstacle
 from lapsim_ros.sim import mjcf, rotation
+from lapsim_ros.sim.inputs import TIMESTEP
 from lapsim_ros.sim.mechanics import Poses
 from lapsim_ros.sim.physics_model import RING_SEGMENTS, Layer, physics_xml
 
@@ -63,17 +63,16 @@ class Bodies:
             }
             for i in range(len(seats))
         ]
-        data.qpos[:_TOOLS] = data.ctrl[:] = _coordinates(poses)
+        data.qpos[:_TOOLS] = data.act[:] = _coordinates(poses)
         mujoco.mj_kinematics(model, data)
         self._observe()
 
     def step(self, poses: Poses, physics_steps: int) -> None:
         """Run the physics while the servos' targets move evenly to these poses."""
-        model, data, targets = self._model, self._data, self._data.ctrl
-        increment = (np.array(_coordinates(poses)) - targets) / physics_steps
-        for _ in range(physics_steps):
-            targets += increment
-            mujoco.mj_step(model, data)
+        data = self._data
+        # Each servo integrates its control into its target, which is `act`.
+        data.ctrl[:] = (_coordinates(poses) - data.act) / (physics_steps * TIMESTEP)
+        mujoco.mj_step(self._model, data, physics_steps)
         self._observe()
 
     def limit_jaws(self, side: Side, closing: float, opening: float) -> None:

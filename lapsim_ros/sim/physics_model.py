@@ -59,7 +59,9 @@ _PREAMBLE = f"""
     <default class="jaw"><joint armature="2e-6"/><geom friction="1 .001" condim="4"/></default>
     <default class="board"><geom friction=".3" contype="{Layer.BOARD}"/></default>
     <default class="peg"><geom type="capsule" friction=".2" contype="{Layer.BOARD}"/></default>
-    <default class="box"><geom type="plane" size="1 1 1" friction=".5" contype="{Layer.BOX}"/></default>
+    <default class="box">
+      <geom type="plane" size="1 1 1" friction=".5" contype="{Layer.BOX}"/>
+    </default>
     <default class="ring">
       <geom type="capsule" friction="1 .001" mass="{_RING_MASS / RING_SEGMENTS}"
             contype="{Layer.RING}" conaffinity="{Layer.ALL}"/>
@@ -88,8 +90,8 @@ def physics_xml(description: Description, seats: Sequence[int]) -> str:
         for carrier in (*Side, "world")
     )
     servos = "".join(
-        f'<position joint="{side}_{joint}" kp="{servo.stiffness}" kv="{servo.damping}" '
-        f'forcerange="{-servo.limit} {servo.limit}"/>'
+        f'<intvelocity joint="{side}_{joint}" kp="{servo.stiffness}" kv="{servo.damping}" '
+        f'actrange="-10 10" forcerange="{-servo.limit} {servo.limit}"/>'
         for side in Side
         for joint, servo in _SERVOS.items()
     )
@@ -143,5 +145,5 @@ def _ring(description: Description, index: int, seat: int) -> str:
     # The damping stands in for rolling resistance, without which a ring on its edge never stops.
     return f"""
       <body name="ring_{index}" pos="{mjcf.numbers(resting_point(description, seat))}">
-        <joint type="free" damping="1e-7"/>{tube}
+        <joint type="free" damping="5e-7"/>{tube}
       </body>"""

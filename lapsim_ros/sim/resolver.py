@@ -58,6 +58,7 @@ class _Move:
     goal: Joints
     insertion_range: tuple[float, float]  # what the joint's range and its rate limit leave
     travel: float  # m; no point of the tool goes further on the way to the goal
+    sweep: float  # m; nor further than this, if it has to give way in insertion
     leashed: bool
     pairs: list[Pair]  # those near enough to matter
     floors: list[float]  # m; the least gap allowed for each of them
@@ -66,7 +67,7 @@ class _Move:
 def approach(start: Joints, target: Joints, most: Joints) -> Joints:
     """Move each joint towards its target, by no more than `most`."""
     spans = zip(start, target, most, strict=True)
-    return Joints(*(min(max(goal, value - step), value + step) for value, goal, step in spans))
+    return Joints._make([min(max(goal, value - step), value + step) for value, goal, step in spans])
 
 
 class Resolver:
@@ -110,30 +111,36 @@ class Resolver:
         yaw, pitch, insertion, roll, jaw = (abs(a - b) for a, b in zip(start, goal, strict=True))
         reach = description.high.insertion + description.jaw_length
         travel = insertion + reach * (yaw + pitch) + description.jaw_length * (roll + jaw / 2)
-        return _Move(side, start, goal, insertion_range, travel, goal != free_goal, [], [])
+        sweep = travel + most.insertion if travel else 0.0
+        return _Move(side, start, goal, insertion_range, travel, sweep, goal != free_goal, [], [])
 
     def _is_outside(self, side: Side, gaps: list[float]) -> bool:
         pairs = zip(self._clearances.pairs(side), gaps, strict=True)
         return any(gap < -_OUTSIDE and not pair.of_load for pair, gap in pairs)
 
     def _select_pairs(self, move: _Move, gaps: list[float], other: _Move) -> None:
-        own, others = (
-            m.travel + m.insertion_range[1] - m.insertion_range[0] for m in (move, other)
-        )
-        for pair, gap in zip(self._clearances.pairs(move.side), gaps, strict=True):
-            if gap < (own if pair.normal else own + others) + _TOUCHING:
-                move.pairs.append(pair)
-                move.floors.append(min(gap, -_TOLERANCE))
+        """Pick the pairs that could close in this step; none, if the way to the goal is free."""
+        if min(gaps) > move.travel + other.sweep + _TOUCHING:
+            return
+        near = [
+            (pair, gap, own_share)
+            for pair, gap in zip(self._clearances.pairs(move.side), gaps, strict=True)
+            if (own_share := gap - _TOUCHING - (0.0 if pair.normal else other.sweep)) < move.sweep
+        ]
+        if any(own_share < move.travel for _, _, own_share in near):
+            move.pairs = [pair for pair, _, _ in near]
+            move.floors = [min(gap, -_TOLERANCE) for _, gap, _ in near]
 
     def _sweep(self, moves: list[_Move]) -> None:
         for move in moves:
-            if not move.pairs:
+            if move.travel and not move.pairs:
                 move.pose = move.goal
                 self._clearances.place(move.side, move.pose)
-        moves = [move for move in moves if move.pose != move.goal]
-        count = max((math.ceil(move.travel / SUBSTEP) for move in moves), default=0)
+        if not (moves := [move for move in moves if move.pose != move.goal]):
+            return
+        count = max(math.ceil(move.travel / SUBSTEP) for move in moves)
         # A hair more than an equal share, so that rounding cannot leave a tool short of its goal.
-        share = (1 + 1e-9) / max(count, 1)
+        share = (1 + 1e-9) / count
         strides = [
             Joints(*(abs(a - b) * share for a, b in zip(move.pose, move.goal, strict=True)))
             for move in moves
@@ -149,16 +156,15 @@ class Resolver:
         if pose := self._admit(move, wanted):
             move.pose = pose
             return
-        for joint, old in [(joint, getattr(move.pose, joint)) for joint in _JOINT_ORDER]:
-            if change := getattr(wanted, joint) - old:
-                move.pose = self._furthest(move, joint, change)
+        for joint in [j for j in _JOINT_ORDER if getattr(wanted, j) != getattr(move.pose, j)]:
+            move.pose = self._furthest(move, joint, getattr(wanted, joint))
         self._clearances.place(move.side, move.pose)
 
-    def _furthest(self, move: _Move, joint: str, change: float) -> Joints:
-        """Return the pose with as much of one joint's change as the constraints admit."""
+    def _furthest(self, move: _Move, joint: str, wanted: float) -> Joints:
+        """Return the pose with one joint as near to `wanted` as the constraints admit."""
 
         def attempt(share: float) -> Joints | None:
-            value = getattr(move.pose, joint) + share * change
+            value = wanted - (1 - share) * (wanted - getattr(move.pose, joint))
             return self._admit(move, move.pose._replace(**{joint: value}))
 
         if whole := attempt(1.0):
@@ -176,7 +182,6 @@ class Resolver:
 
     def _admit(self, move: _Move, pose: Joints) -> Joints | None:
         """Return `pose`, its insertion changed if the planes need it, or None if it is barred."""
-        pose = self._description.clamp(pose)
         slacks = self._slacks(move, pose)
         low, high = move.insertion_range
         if min(slacks) >= 0 and low <= pose.insertion <= high:
