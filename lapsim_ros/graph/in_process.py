@@ -13,6 +13,8 @@ def start(plan: Plan, scheduler: Scheduler | None = None) -> Scheduler:
     for node in _REAL_TIME_NODES:
         if node in plan.nodes:
             raise LapsimError(f"{node} works only in real time; leave out --fast")
+    if plan.intercept:
+        raise LapsimError("no other node can join a graph in one process; leave out --fast")
     scheduler = scheduler or Scheduler()
     # The recorder goes first, so that it hears everyone's first words.
     for name in sorted(plan.nodes, key=lambda name: name != "recorder"):

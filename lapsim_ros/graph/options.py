@@ -73,6 +73,7 @@ _OPTIONS = (
     Option("enable_servos", _LIVE, ("servo_bridge.enable_at_start",)),
     _own("points", _RUN, "", Rule("Visit the points in this file, saved by `lapsim reach`")),
     _own("crtk", _LIVE, False, Rule("Offer the CRTK topics for reading, whatever steers")),
+    _own("intercept", _LIVE, False, Rule("Send the input's commands to */raw_command instead")),
     Option("out", MODES, ("recorder.out",)),
     Option("record_camera", _RUN, ("recorder.camera",)),
     Option("record", _LIVE, ("recorder.topics",)),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lapsim_ros.errors import LapsimError, suggest
-from lapsim_ros.graph import table
+from lapsim_ros.graph import table, topics
 from lapsim_ros.graph.config_file import RUN_SECTION, read_config
 from lapsim_ros.graph.options import options
 from lapsim_ros.install.paths import share_dir
@@ -23,6 +23,7 @@ Sections = Mapping[str, Mapping[str, Any]]
 
 _CORE = ("simulator", "referee", "recorder", "viewer")
 _MAPPING = ("calibration", "command_mapper")
+_COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor")
 _INPUTS = {
     "hands": ("camera", "hand_tracker", *_MAPPING),
     "keyboard": ("teleop",),
@@ -40,6 +41,13 @@ class Plan:
     namespace: str = "lapsim"
     network: bool = False
     use_sim_time: bool = False
+    intercept: bool = False
+
+    def remappings(self, node: str) -> list[tuple[str, str]]:
+        """Return a node's renamed topics, which leave room for a lab's node before the simulator."""
+        if not (self.intercept and node in _COMMAND_SOURCES):
+            return []
+        return [(topic.name, f"{side}/raw_command") for side, topic in topics.COMMAND.items()]
 
     def parameters(self, node: str) -> dict[str, Any]:
         """Return the ROS parameters that give a node its settings: those not at their default."""
@@ -89,8 +97,13 @@ def make_plan(
             )
     if "referee" in settings:
         find_task(settings["referee"])
-    network = chosen.get("network", False)
-    return Plan(settings, _namespace(chosen["namespace"]), network, chosen["use_sim_time"])
+    return Plan(
+        settings,
+        namespace=_namespace(chosen["namespace"]),
+        network=chosen.get("network", False),
+        use_sim_time=chosen["use_sim_time"],
+        intercept=chosen.get("intercept", False),
+    )
 
 
 def _choose(
@@ -115,6 +128,7 @@ def _choose(
             sections[node][key] = chosen[name]
     if chosen.get("points"):
         sections["point_visitor"]["points"] = chosen["points"]
+        sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
     return chosen, sections
 
 

@@ -78,6 +78,8 @@ class Supervisor:
         parameters.write_text(parameter_file(self._plan.parameters(node)), encoding="utf-8")
         command = [sys.executable, "-P", "-m", f"lapsim_ros.nodes.{node}", "--ros-args"]
         command += ["-r", f"__ns:=/{self._plan.namespace}", "--params-file", str(parameters)]
+        for old, new in self._plan.remappings(node):
+            command += ["-r", f"{old}:={new}"]
         # In a group of its own, a node gets Ctrl-C from us and only once.
         self.processes[node] = subprocess.Popen(
             command,

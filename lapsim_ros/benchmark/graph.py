@@ -1,0 +1,136 @@
+"""Time the real graph on a video, and then bare MediaPipe on the same frames."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from lapsim_ros.benchmark.usage import Usage
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.environment import node_environment
+from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.install.model import find_model
+from lapsim_ros.nodes._stopwatch import Arrival, Stopwatch
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.vision.capture import read_video
+from lapsim_ros.vision.detector import HandDetector
+
+# The right tool's command is sent second, so it is the later of the two.
+_COMMAND, _SETPOINT = topics.COMMAND[Side.RIGHT], topics.SETPOINT[Side.RIGHT]
+_TIMED = [topics.HANDS, _COMMAND, _SETPOINT]
+_DRAIN_SECONDS = 0.25
+_WARM_UP_FRAMES = 10
+_MOST_BARE_FRAMES = 1800
+
+
+def measure_graph(video: Path, seconds: float, *, window: bool) -> dict[str, float]:
+    """Run `lapsim run` on a video, and measure some seconds from when it goes LIVE."""
+    namespace = f"bench_{os.getpid()}"
+    os.environ.update(node_environment(os.environ))
+    # Without a window, listening is what makes the viewer draw.
+    timed = _TIMED if window else [*_TIMED, topics.ENDOSCOPE_IMAGE]
+    with Stopwatch(namespace, timed, [topics.DIAGNOSTICS, topics.DIRECTIVE]) as watch:
+        started = time.time()
+        with _trainer(video, namespace, window=window) as (pid, check_alive):
+
+            def wait(until: Callable[[], bool]) -> None:
+                while not until():
+                    check_alive()
+                    time.sleep(_DRAIN_SECONDS)
+                    watch.drain()
+
+            wait(lambda: any(each.motion_allowed for each in watch.signals[topics.DIRECTIVE]))
+            before = Usage.of(pid)
+            wait(lambda: time.time() > before.time + seconds)
+            after = Usage.of(pid)
+    figures = _latencies(watch, before.time, after.time) | after.since(before)
+    figures["ready_seconds"] = _ready_at(watch) - started
+    first_frame = watch.arrivals[topics.HANDS][0].stamp
+    return figures | _bare_mediapipe(video, before.time - first_frame, after.time - first_frame)
+
+
+def spread(name: str, seconds: list[float]) -> dict[str, float]:
+    """Return the median and 95th percentile of some durations, in milliseconds."""
+    median, high = np.percentile(seconds, [50, 95]) * 1000
+    return {f"{name}_ms": float(median), f"{name}_p95_ms": float(high)}
+
+
+@contextmanager
+def _trainer(
+    video: Path, namespace: str, *, window: bool
+) -> Iterator[tuple[int, Callable[[], None]]]:
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
+        command = [sys.executable, "-P", "-m", "lapsim_ros.cli.main", "run", "--task=structured"]
+        command += [f"--camera={video}", f"--namespace={namespace}", f"--out={out}"]
+        process = subprocess.Popen(
+            command if window else [*command, "--headless"], stdout=log, stderr=log
+        )
+
+        def check_alive() -> None:
+            if process.poll() == 0:
+                raise LapsimError(
+                    f"{video} ended too soon; use a video in which two hands pass calibration "
+                    "and go on, or fewer --seconds"
+                )
+            if process.poll():
+                log.seek(0)
+                raise LapsimError(log.read().strip().rpartition("\n")[2])
+
+        try:
+            yield process.pid, check_alive
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def _latencies(watch: Stopwatch, begin: float, end: float) -> dict[str, float]:
+    hands, commands, setpoints = (_first_arrivals(watch.arrivals[topic]) for topic in _TIMED)
+    tracked = [stamp for stamp in hands if begin <= stamp < end - _DRAIN_SECONDS]
+    frames = [stamp for stamp in tracked if stamp in commands and stamp in setpoints]
+    if not frames:
+        raise LapsimError("no frame reached the simulator; run `lapsim doctor`")
+    figures = {
+        "tracked_fps": len(tracked) / (end - _DRAIN_SECONDS - begin),
+        **spread("frame_to_hands", [hands[stamp] - stamp for stamp in frames]),
+        **spread("hands_to_command", [commands[stamp] - hands[stamp] for stamp in frames]),
+        **spread("command_to_setpoint", [setpoints[stamp] - commands[stamp] for stamp in frames]),
+        **spread("frame_to_setpoint", [setpoints[stamp] - stamp for stamp in frames]),
+    }
+    if pictures := watch.arrivals.get(topics.ENDOSCOPE_IMAGE):
+        figures["endoscope_fps"] = sum(begin <= p.time < end for p in pictures) / (end - begin)
+    return figures
+
+
+def _first_arrivals(arrivals: list[Arrival]) -> dict[float, float]:
+    """Map each capture stamp to its first arrival; a setpoint repeats its stamp until the next."""
+    return {arrival.stamp: arrival.time for arrival in reversed(arrivals)}
+
+
+def _ready_at(watch: Stopwatch) -> float:
+    """Return when the last node first reported, which it does once it is wired."""
+    heard: dict[str, float] = {}
+    for diagnostics in watch.signals[topics.DIAGNOSTICS]:
+        for report in diagnostics.reports:
+            heard.setdefault(report.node, diagnostics.stamp)
+    return max(heard[node] for node in make_plan("run", {}).nodes)
+
+
+def _bare_mediapipe(video: Path, begin: float, end: float) -> dict[str, float]:
+    durations = []
+    with closing(HandDetector(find_model())) as detector:
+        frames = (frame for frame in read_video(video) if frame.stamp >= begin)
+        for frame in itertools.islice(frames, _MOST_BARE_FRAMES):
+            if frame.stamp >= end:
+                break
+            start = time.perf_counter()
+            detector.detect(frame.pixels)
+            durations.append(time.perf_counter() - start)
+    return spread("bare_mediapipe", durations[_WARM_UP_FRAMES:] or durations)

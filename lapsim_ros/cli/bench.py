@@ -1,0 +1,75 @@
+"""`lapsim bench`: measure latency, CPU and memory on this machine."""
+
+import argparse
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from lapsim_ros.benchmark import table
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.settings.values import Rule, coerce
+
+# Where the tests find public footage: beside the checkout.
+_TEST_FOOTAGE = Path("../shared/data/hands/two_hands.mp4")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add what to measure, and for how long."""
+    parser.add_argument(
+        "video",
+        nargs="?",
+        type=Path,
+        metavar="VIDEO",
+        help=f"Two hands that pass calibration and go on (default: {_TEST_FOOTAGE})",
+    )
+    parser.add_argument("--seconds", default=30, metavar="S", help="Time LIVE (default: 30)")
+    parser.add_argument("--runs", default=1, metavar="N", help="Give the median of N (default: 1)")
+    parser.add_argument("--only", choices=("graph", "parts"), help="`parts` needs no video")
+    parser.add_argument("--window", action="store_true", help="Draw the window, not just the view")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Measure and print. A missed target is a figure, not an error."""
+    seconds = coerce("seconds", arguments.seconds, float, Rule(unit="s", low=1))
+    runs = coerce("runs", arguments.runs, int, Rule(low=1))
+    figures = {}
+    if arguments.only != "parts":
+        figures |= _graph(_footage(arguments.video), seconds, runs, window=arguments.window)
+    if arguments.only != "graph":
+        from lapsim_ros.benchmark.parts import measure_parts
+
+        print("measuring each part alone", file=sys.stderr)
+        figures |= measure_parts()
+    rounded = {name: round(value, 3) for name, value in figures.items()}
+    print(json.dumps(rounded, indent=2) if arguments.json else "\n".join(table.lines(figures)))
+    return 0
+
+
+def _graph(video: Path, seconds: float, runs: int, *, window: bool) -> dict[str, float]:
+    from lapsim_ros.benchmark.graph import measure_graph
+
+    measured = []
+    for number in range(1, runs + 1):
+        print(f"run {number} of {runs}: calibration, then {seconds:g} s LIVE", file=sys.stderr)
+        one = measure_graph(video, seconds, window=window)
+        one["latency_ratio"] = one["frame_to_setpoint_ms"] / one["bare_mediapipe_ms"]
+        one["latency_p95_ratio"] = one["frame_to_setpoint_p95_ms"] / one["bare_mediapipe_p95_ms"]
+        measured.append(one)
+    shared = [name for name in measured[0] if all(name in one for one in measured)]
+    return {name: statistics.median(one[name] for one in measured) for name in shared}
+
+
+def _footage(given: Path | None) -> Path:
+    if given is not None:
+        if not given.is_file():
+            raise LapsimError(f"there is no video {given}; check the path")
+        return given
+    for folder in (Path(), Path(__file__).resolve().parents[2]):
+        if (folder / _TEST_FOOTAGE).is_file():
+            return folder / _TEST_FOOTAGE
+    raise LapsimError(
+        "there is no footage to measure on; name a video of two hands that pass calibration, "
+        "or use --only parts"
+    )

@@ -1,0 +1,98 @@
+"""Real processes die in the middle of a task."""
+
+import signal
+
+import pytest
+
+from lapsim_ros.graph import topics
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.task import Phase
+
+pytestmark = pytest.mark.graph
+
+
+class Saboteur:
+    def __init__(self, ros, run):
+        self.ros, self.run = ros, run
+        self.diagnostics = ros.collect(topics.DIAGNOSTICS)
+        self.scenes = ros.collect(topics.SCENE)
+
+    def reports(self, node):
+        return [r for message in self.diagnostics for r in message.reports if r.node == node]
+
+    def kill(self, node, *, tools_hold=False):
+        """Hang a node until it is named, kill it, and wait for the next one to report."""
+        ros = self.ros
+        ros.wait_for(lambda: self.reports(node))
+        victim = self.run.process.nodes()[node]
+        victim.send_signal(signal.SIGSTOP)
+        try:
+            self.diagnostics.clear()
+            ros.wait_for(lambda: any(r.level is Level.STALE for r in self.reports(node)))
+            if tools_hold:
+                self.expect_hold()
+        finally:
+            victim.kill()
+        ros.wait_for(lambda: f"{node} died" in self.run.process.output())
+        self.diagnostics.clear()
+        ros.wait_for(lambda: any(r.level is not Level.STALE for r in self.reports(node)))
+
+    def expect_hold(self):
+        self.scenes.clear()
+        self.ros.wait_for(lambda: len(self.scenes) > 20)
+        assert len({(s.left.setpoint, s.right.setpoint) for s in self.scenes[5:]}) == 1
+
+    def expect_steering(self):
+        self.scenes.clear()
+        self.ros.wait_for(lambda: len({scene.left.setpoint for scene in self.scenes}) > 10)
+
+
+def test_the_attempt_survives_the_nodes_that_hold_none_of_it(ros, trainer):
+    run = trainer("demo", "--task=beginner")
+    saboteur = Saboteur(ros, run)
+    run.wait_for_phase(Phase.RUNNING)
+    for node in ("viewer", "recorder", "calibration", "command_mapper", "virtual_operator"):
+        saboteur.kill(node, tools_hold=node in ("command_mapper", "virtual_operator"))
+        saboteur.expect_steering()
+    transfers = run.status.totals.successful_transfers
+    ros.wait_for(lambda: run.status.totals.successful_transfers > transfers)
+    assert ros.call(topics.STOP).success
+    assert ros.exit_code(run.process) == 0
+
+    [result] = run.results()
+    assert (result["attempt"], result["reason"]) == (1, "stopped on request")
+    assert result["successful_transfers"] == run.statuses[-1].totals.successful_transfers
+    assert "command_mapper is not responding" in run.process.output()
+
+
+def test_a_dead_simulator_or_referee_stops_the_attempt_and_the_next_begins(ros, trainer):
+    run = trainer("demo", "--participant=P04")
+    saboteur = Saboteur(ros, run)
+    for attempt, node in enumerate(("simulator", "referee"), start=1):
+        run.wait_for_phase(Phase.RUNNING, attempt=attempt)
+        saboteur.kill(node, tools_hold=node == "referee")
+    run.wait_until_live(attempt=3)
+    saboteur.expect_steering()
+    run.process.terminate()
+    assert ros.exit_code(run.process) == 0
+
+    results = run.results()
+    assert [(r["attempt"], r["outcome"], r["participant"]) for r in results] == [
+        (attempt, "STOPPED", "P04") for attempt in (1, 2, 3)
+    ]
+    for result, node in zip(results, ("simulator", "referee"), strict=False):
+        assert node in result["reason"]
+        assert result["counts"]["grasps"] > 0
+        assert result["active_seconds"] > 0
+
+
+def test_the_camera_and_the_tracker_come_back(ros, trainer, shared_data):
+    hands = ros.collect(topics.HANDS)
+    run = trainer("run", "--camera", shared_data / "hands" / "two_hands.mp4")
+    saboteur = Saboteur(ros, run)
+    run.wait_until_live()
+    for node in ("hand_tracker", "camera"):
+        saboteur.kill(node, tools_hold=True)
+        hands.clear()
+        ros.wait_for(lambda: hands and saboteur.scenes[-1].left.command.valid)
+    assert run.status.trial.attempt == 1

@@ -1,0 +1,125 @@
+"""The whole product, as a user starts it."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from lapsim_ros.cli.main import main
+from lapsim_ros.graph import topics
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.commands import ToolCommand
+from lapsim_ros.signals.task import Phase
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def command(yaw, source="lab"):
+    return ToolCommand(source=source, yaw=yaw, pitch=0.74, insertion=0.5, roll=0.5, jaw=0.5)
+
+
+@pytest.mark.graph
+def test_the_demo_completes_through_the_real_graph_and_a_labs_node(ros, trainer, capsys):
+    commands = ros.collect(topics.COMMAND[Side.LEFT])
+    ros.start(sys.executable, EXAMPLES / "steady_hand.py", "--ros-args", "-r", "__ns:=/lapsim")
+    demo = trainer("demo", "--task", "structured", "--intercept", "--participant", "007")
+    assert ros.exit_code(demo.process, 240) == 0
+
+    [result] = demo.results()
+    assert (result["outcome"], result["objects_completed"]) == ("COMPLETE", 6)
+    assert (result["participant"], result["simulated_operator"]) == ("007", True)
+    assert {each.source for each in commands} == {"steady_hand"}
+    assert "Simulated operator" in (demo.out / "report.html").read_text()
+
+    again = ros.folder / "again"
+    assert main(["replay", str(demo.out), "--from=commands", "--fast", f"--out={again}"]) == 0
+    rescored = json.loads((again / "result.json").read_text())
+    for key in ("outcome", "active_seconds", "counts", "path_metres", "events", "tip_samples"):
+        assert rescored[key] == result[key]
+
+
+def test_each_trial_of_a_fast_demo_is_its_own_folder(tmp_path):
+    task = str(EXAMPLES / "first_row.py")
+    assert main(["demo", "--fast", "--task", task, "--trials=2", f"--out={tmp_path}"]) == 0
+    for number, folder in enumerate([tmp_path, tmp_path / "attempt-2"], start=1):
+        result = json.loads((folder / "result.json").read_text())
+        assert (result["outcome"], result["trial"]) == ("COMPLETE", number)
+        assert (folder / "report.html").exists()
+
+
+@pytest.mark.graph
+def test_real_hands_calibrate_and_work_both_tools(ros, trainer, shared_data):
+    states = ros.collect(topics.JOINT_STATES)
+    run = trainer("run", "--camera", shared_data / "hands" / "two_hands.mp4")
+    assert ros.exit_code(run.process, 240) == 0
+
+    travel = dict(zip(states[0].name, np.ptp([s.position for s in states], axis=0), strict=True))
+    for side in Side:
+        assert min(travel[f"{side}_yaw"], travel[f"{side}_pitch"]) > 0.03
+        assert travel[f"{side}_insertion"] > 0.01
+        assert travel[f"{side}_jaw"] > 0.7
+    [result] = run.results()
+    assert (result["task"], result["outcome"]) == ("beginner", "STOPPED")
+    assert not result["simulated_operator"]
+
+
+@pytest.mark.graph
+def test_two_trainers_side_by_side_and_each_way_of_ending(ros, trainer):
+    one, two = (trainer("run", "--input=external", namespace=name) for name in ("one", "two"))
+    states = {run: ros.collect(topics.JOINT_STATES, run.ports) for run in (one, two)}
+    publisher = one.ports.publisher(topics.COMMAND[Side.LEFT])
+    one.ports.every(0.05, lambda: publisher.publish(command(0.3)))
+    ros.wait_for(lambda: states[one] and states[one][-1].position[0] > -0.25)
+    two.wait_for_phase(Phase.SETUP)
+    assert ros.call(topics.PAUSE, one.ports).success
+    one.wait_for_phase(Phase.PAUSED)
+    assert two.status.phase is Phase.SETUP
+    assert len({state.position for state in states[two]}) == 1
+
+    nodes = [*one.process.nodes().values(), *two.process.nodes().values()]
+    ros.wait_for(lambda: (one.out / "bag").exists() and (two.out / "bag").exists())
+    for run, number in ((one, signal.SIGINT), (two, signal.SIGTERM)):
+        run.process.send_signal(number)
+        run.process.send_signal(number)
+        assert ros.exit_code(run.process) == 0
+        assert [result["outcome"] for result in run.results()] == ["STOPPED"]
+        assert "Traceback" not in run.process.output()
+    assert len(nodes) == 10
+    assert psutil.wait_procs(nodes, timeout=0)[1] == []
+
+
+@pytest.mark.graph
+def test_no_node_outlives_a_killed_lapsim(ros, trainer):
+    run = trainer("run", "--input=external", "--without=crtk_bridge,viewer")
+    run.wait_for_phase(Phase.SETUP)
+    ros.wait_for((run.out / "bag").exists)
+    nodes = run.process.nodes().values()
+    run.process.kill()
+    ros.wait_for(lambda: all(not n.is_running() or n.status() == "zombie" for n in nodes))
+    assert [result["outcome"] for result in run.results()] == ["STOPPED"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "--camera", "missing.mp4"],
+        ["run", "--camera", "97"],
+        ["run", "--config", "no_model.yaml", "--camera", "topic"],
+        ["run", "--grasp", "magnet"],
+        ["run", "--tsk", "fls"],
+        ["rnu"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.graph
+def test_bad_input_is_one_line_and_leaves_nothing(ros, words):
+    (ros.folder / "no_model.yaml").write_text("hand_tracker: {model: missing.task}")
+    process = ros.lapsim(*words, "--headless")
+    assert ros.exit_code(process) == 2
+    [line] = process.output().splitlines()
+    assert "; " in line
+    assert not (ros.folder / "runs").exists()
