@@ -130,4 +130,4 @@ class BoardTexture:
         return max(1, round(metres * self._scale))
 
     def _pixels(self, points: Points) -> NDArray[np.int32]:
-        return ((points[:, :2] - self._corner) * self._fine_scale).astype(np.int32)
+        return np.asarray((points[:, :2] - self._corner) * self._fine_scale, np.int32)

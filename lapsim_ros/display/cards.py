@@ -6,12 +6,14 @@ from lapsim_ros.display import palette, wording
 from lapsim_ros.display.bindings import Rows
 from lapsim_ros.display.painter import Painter
 from lapsim_ros.display.wording import Notice
+from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.task import Outcome, TaskResult
 
 _OPACITY = 232
 _MARGIN = 12
 _BANNER_HEIGHT = 62
 _MOST_BANNERS = 3
+_LETTER_WIDTH = 18
 _HELP_ROW_HEIGHT = 31
 _FIGURES_ACROSS = 3
 
@@ -21,6 +23,9 @@ def banners(painter: Painter, view: Rect, notices: tuple[Notice, ...]) -> None:
     for index, notice in enumerate(notices[:_MOST_BANNERS]):
         top = view.y + _MARGIN + index * (_BANNER_HEIGHT + _MARGIN // 2)
         banner = Rect(view.x + _MARGIN, top, view.w - 2 * _MARGIN, _BANNER_HEIGHT)
+        if notice.level is Level.OK:  # Good news should not pull the eye from the task.
+            width = _LETTER_WIDTH * (len(notice.text) + 4)
+            banner = banner.inflate(min(0, width - banner.w), 0)
         painter.box(banner, palette.LEVELS[notice.level])
         text = banner.inflate(-2 * _MARGIN, -4)
         painter.text(notice.text, text, 44, palette.BACKGROUND)

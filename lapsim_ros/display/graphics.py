@@ -24,7 +24,7 @@ class Quality:
     ring_sides: int
 
 
-SOFTWARE = Quality(880, 384, samples=0, slices=12, stacks=2, quads=8, ring_sides=20)
+SOFTWARE = Quality(880, 384, samples=0, slices=12, stacks=4, quads=10, ring_sides=20)
 GPU = Quality(1920, 1024, samples=8, slices=32, stacks=8, quads=32, ring_sides=48)
 
 

@@ -11,7 +11,7 @@ _TEETH = 7
 _TOOTH_HEIGHT = 0.00045  # m
 _SHANK = 0.3  # the share of the length, from the hinge, that has no teeth
 _TAPER = (1.55, 1.0)  # times the jaw's radius, at the hinge and at the end
-_THICKEST = 0.0017  # m; so that a jaw is never wider than its shaft
+_THICKEST = 0.0014  # m; the thick jaws of `snap` would hide the ring
 _BACK = np.radians([-90, -55, -20, 20, 55, 90])
 
 
@@ -28,7 +28,8 @@ def jaw_mesh(description: Description) -> Mesh:
     # The teeth are drawn where the simulated jaw grips.
     face = -min(description.jaw_radius, description.hinge_offset)
     shares = np.concatenate(([0.0], np.linspace(_SHANK, 1.0, 2 * _TEETH + 1)))
-    sections = [
+    sections = [_section(0.05 * radius, face / 2, 1.5 * radius), _section(radius, face, radius)]
+    sections += [
         _section(
             radius * float(np.interp(share, (0.0, 1.0), _TAPER)),
             face + (_TOOTH_HEIGHT / 2 if index % 2 == 0 else -_TOOTH_HEIGHT / 2),

@@ -1,6 +1,5 @@
 """Lays out the window, and draws again only the parts that have changed."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,13 @@ from typing import Any
 import pygame
 from pygame import Rect
 
-from lapsim_ros.display import bindings, cards, palette, panels, wording
+from lapsim_ros.display import bindings, captions, cards, palette, panels, wording
 from lapsim_ros.display.board_texture import Pixels
 from lapsim_ros.display.hands_picture import hands_picture
 from lapsim_ros.display.painter import Painter
 from lapsim_ros.display.situation import Situation
 from lapsim_ros.display.view import View
 from lapsim_ros.display.wording import Notice
-from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.calibration import CalibrationStatus, Stage
 from lapsim_ros.signals.commands import COMMAND_LIFETIME
 from lapsim_ros.signals.health import Level
@@ -32,15 +30,6 @@ _INSET = Rect(920, 467, 340, 255)
 _FOOTNOTE = Rect(920, 730, 340, 62)
 _PROGRESS = _TIMER.union(_COUNT)
 _STEPS = _FIGURES.union(_INSET)
-
-_HURRY_SECONDS = 10
-_STEP_NAMES = {
-    Stage.HOME: "Home",
-    Stage.OPEN: "Open",
-    Stage.PINCH: "Pinch",
-    Stage.FIST: "Fist",
-    Stage.LIVE_COUNTDOWN: "Countdown",
-}
 
 
 @dataclass
@@ -81,7 +70,9 @@ class Screen:
         situation, guidance = self._situation, self._situation.guidance
         painter = self._painter_for(surface, calibrating=guidance is not None)
         self._changed = False
-        self._part(painter, _HEADER, panels.header, _title(situation), _badges(situation))
+        self._part(
+            painter, _HEADER, panels.header, captions.title(situation), captions.badges(situation)
+        )
         if guidance:
             self._draw_calibration(painter, guidance, overlay, now)
         else:
@@ -89,8 +80,8 @@ class Screen:
         if situation.replay:
             self._part(painter, _PROMPT, panels.seek_bar, situation.replay)
         else:
-            self._part(painter, _PROMPT, panels.prompt, _prompt(situation))
-        self._part(painter, _FOOTNOTE, panels.footnote, _footnote(situation, overlay))
+            self._part(painter, _PROMPT, panels.prompt, captions.prompt(situation))
+        self._part(painter, _FOOTNOTE, panels.footnote, captions.footnote(situation, overlay.speed))
         return self._changed
 
     def _painter_for(self, surface: pygame.Surface, *, calibrating: bool) -> Painter:
@@ -109,16 +100,20 @@ class Screen:
     ) -> None:
         hint = (Notice(Level.WARN, guidance.hint),) if guidance.hint else ()
         self._draw_view(painter, self._hands_picture(painter, _VIEW, now), overlay, hint)
-        stages = [s for s in _STEP_NAMES if s is not Stage.FIST or self._situation.calibrates_fist]
+        stages = [
+            s for s in captions.STEP_NAMES if s is not Stage.FIST or self._situation.calibrates_fist
+        ]
         current = stages.index(guidance.stage) if guidance.stage in stages else len(stages) - 1
-        self._part(painter, _STEPS, panels.steps, tuple(_STEP_NAMES[s] for s in stages), current)
-        self._part(painter, _PROGRESS, panels.progress, *_progress(guidance))
+        self._part(
+            painter, _STEPS, panels.steps, tuple(captions.STEP_NAMES[s] for s in stages), current
+        )
+        self._part(painter, _PROGRESS, panels.progress, *captions.progress(guidance))
 
     def _draw_practice(self, painter: Painter, overlay: Overlay, now: float) -> None:
         situation = self._situation
         self._draw_view(painter, self._view.picture(painter.pixels(_VIEW).size), overlay)
         totals = situation.status.totals if situation.status else Totals()
-        self._part(painter, _TIMER, panels.figure, *_timer(situation, totals))
+        self._part(painter, _TIMER, panels.figure, *captions.timer(situation, totals))
         self._part(painter, _COUNT, panels.figure, "transfers", wording.count(totals), palette.TEXT)
         counts = (("hand-offs", totals.handoffs), ("drops", totals.drops))
         self._part(painter, _FIGURES, panels.tallies, counts)
@@ -126,7 +121,7 @@ class Screen:
             picture = self._hands_picture(painter, _INSET, now)
             self._part(painter, _INSET, _layers, _Same(picture), ())
         else:
-            self._part(painter, _INSET, panels.jaws, _openings(situation))
+            self._part(painter, _INSET, panels.jaws, captions.openings(situation))
 
     def _draw_view(
         self,
@@ -202,64 +197,3 @@ def _cards(situation: Situation, overlay: Overlay, picture: Pixels | None) -> li
         advice = "The recorded run paused here" if situation.replay else "Press Space to go on"
         return [(cards.message, "Paused", advice)]
     return []
-
-
-def _title(situation: Situation) -> str:
-    return wording.sentence(wording.trial_label(situation.status.trial)) if situation.status else ""
-
-
-def _badges(situation: Situation) -> tuple[panels.Badge, ...]:
-    badges = []
-    if situation.simulated:
-        badges.append((wording.sentence(wording.SIMULATED), palette.CAUTION))
-    if situation.replay:
-        badges.append(("Replay", palette.SIDES[Side.LEFT]))
-    if servos := situation.servos:
-        level = wording.servo_notice(servos).level
-        badges.append((f"Servos {servos.state.lower()}", palette.LEVELS[level]))
-        badges.append(("Rings are virtual", palette.MUTED))
-    return tuple(badges)
-
-
-def _prompt(situation: Situation) -> str:
-    if guidance := situation.guidance:
-        return guidance.instruction
-    prompt = wording.sentence(situation.status.prompt) if situation.status else ""
-    return prompt or ("Press R to go again" if situation.result else "")
-
-
-def _footnote(situation: Situation, overlay: Overlay) -> str:
-    if situation.input in ("keyboard", "gamepad") and not situation.replay:
-        return f"Tab: {overlay.speed.name.lower()} speed     H: keys"
-    return "Esc: emergency stop     H: keys" if situation.servos else "Space: pause     H: keys"
-
-
-def _timer(situation: Situation, totals: Totals) -> tuple[str, str, palette.Colour]:
-    limit = situation.status.time_limit if situation.status else 0.0
-    running = situation.phase is Phase.RUNNING
-    colour = palette.TEXT if running or situation.result else palette.MUTED
-    if not limit:
-        return "time", wording.clock(totals.active_seconds), colour
-    left = math.ceil(limit - totals.active_seconds)
-    return (
-        "time left",
-        wording.clock(left),
-        palette.BAD if running and left <= _HURRY_SECONDS else colour,
-    )
-
-
-def _progress(guidance: CalibrationStatus) -> tuple[float, str]:
-    if guidance.stage is Stage.CALIBRATION_COMPLETE:
-        return 1.0, "Done"
-    if guidance.stage is Stage.LIVE_COUNTDOWN:
-        return guidance.progress, str(max(1, math.ceil(guidance.seconds_left)))
-    return guidance.progress, "Hold" if guidance.progress > 0 else _STEP_NAMES.get(
-        guidance.stage, "Home"
-    )
-
-
-def _openings(situation: Situation) -> tuple[float, ...]:
-    scene, description = situation.scene, situation.description
-    if scene is None or description is None:
-        return ()
-    return tuple(round(description.to_fractions(scene.tool(side).measured).jaw, 2) for side in Side)

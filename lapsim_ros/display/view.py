@@ -6,6 +6,7 @@ import numpy as np
 
 from lapsim_ros.display.board_texture import Pixels
 from lapsim_ros.display.endoscope import Endoscope
+from lapsim_ros.display.graphics import open_context
 from lapsim_ros.display.marks import marks_for
 from lapsim_ros.display.situation import Situation
 from lapsim_ros.signals.scene import Scene
@@ -21,6 +22,11 @@ class View:
         self._endoscope: Endoscope | None = None
         self._shown: object = None
         self._picture: Pixels | None = None
+
+    def prepare(self) -> None:
+        """Load the graphics libraries now, which takes a second; raise `LapsimError` if absent."""
+        context, _ = open_context()
+        context.free()
 
     def picture(self, room: tuple[int, int]) -> Pixels | None:
         """Return RGB pixels that fit in `room` (width, height); the same array until a change."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pygame
 
+from lapsim_ros.display import palette
 from lapsim_ros.display.painter import DESIGN_SIZE
 from lapsim_ros.signals.keys import PadButton
 
@@ -55,6 +56,7 @@ class Window:
         size = (round(scale * DESIGN_SIZE[0]), round(scale * DESIGN_SIZE[1]))
         self._window = pygame.Window(_TITLE, size, resizable=True)
         self._window.minimum_size = _SMALLEST
+        self._window.set_icon(_icon())
         pygame.key.stop_text_input()  # Held letters steer; they must not open an accent picker.
         self.minimised = False
         self._full_screen = False
@@ -119,3 +121,11 @@ class Window:
             self.minimised, inputs.exposed = False, True
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
             inputs.exposed = True
+
+
+def _icon() -> pygame.Surface:
+    """Return a ring on its peg, seen from above."""
+    icon = pygame.Surface((64, 64), pygame.SRCALPHA)
+    pygame.draw.circle(icon, palette.ring_colour(0), (32, 32), 30, width=13)
+    pygame.draw.circle(icon, palette.PEG, (32, 32), 10)
+    return icon

@@ -39,7 +39,7 @@ class TeleopNode:
         ports.every(_PERIOD, self._tick)
 
     def _on_description(self, description: Description) -> None:
-        self._description = description
+        self._description, self._heard_at = description, self._ports.steady()
 
     def _on_keys(self, joy: Joy) -> None:
         try:
@@ -66,7 +66,7 @@ class TeleopNode:
 
     def _tick(self) -> None:
         now, stamp, device = self._ports.steady(), self._ports.now(), self._settings.device
-        if now - self._heard_at > _PATIENCE:
+        if self._description and now - self._heard_at > _PATIENCE:
             self._ports.report(Level.WARN, _SILENCE[device])
         if self._description:
             for side, fractions in self._teleop.step(self._description, now).items():

@@ -71,6 +71,7 @@ class ViewerNode:
             self.situation.calibrates_fist = bool(values.get("fist"))
 
     def _update(self) -> None:
-        self.situation.problems = tuple(self._roll_call.problems())
+        problems = self._roll_call.problems()
+        self.situation.problems = tuple(p for p in problems if p.node != self._ports.name)
         self.situation.simulated |= self._roll_call.heard("virtual_operator")
         self._terminal.update(self._ports.steady())

@@ -55,6 +55,8 @@ class ViewerWindow:
         ports.subscribe(topics.CLUTCH, lambda held: setattr(situation, "clutched", held.data))
         ports.on_shutdown(view.close)
         ports.on_shutdown(window.close)
+        self.draw()
+        view.prepare()
 
     def listen(self) -> None:
         """Act on what the operator has done, and sound what has happened."""

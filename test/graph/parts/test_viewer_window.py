@@ -186,7 +186,7 @@ def test_a_replay_is_steered_by_keys_and_its_bar_and_never_enables_servos(desk, 
 
 
 def test_only_what_has_changed_is_drawn_again(desk, written):
-    assert {"1:30", "4", "Waiting for the simulator"} <= set(written())
+    assert {"1:30", "4"} <= set(written())
     assert written() == []
     desk.tell(topics.TASK_STATUS, replace(RUNNING, totals=replace(TOTALS, active_seconds=31.5)))
     assert written() == ["TIME LEFT", "1:29"]
