@@ -66,14 +66,15 @@ def _nodes(plan: "LaunchPlan", context: LaunchContext) -> list[Node]:
     prefix = _END_WITH_LAUNCH if shutil.which("setpriv") and not has_own_prefix else None
     restarts = RestartBudget()
     nodes = []
-    for name, text in plan["nodes"].items():
+    for name, planned in plan["nodes"].items():
         parameters = folder / f"{name}.yaml"
-        parameters.write_text(text, encoding="utf-8")
+        parameters.write_text(planned["parameters"], encoding="utf-8")
         node = Node(
             package=PACKAGE,
             executable=name,
             namespace=plan["namespace"] or None,
             parameters=[parameters],
+            remappings=[*planned["remappings"].items()],
             additional_env={"PYTHONUNBUFFERED": "1", **plan["environment"]},
             output="screen",
             prefix=prefix,

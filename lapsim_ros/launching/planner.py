@@ -9,25 +9,39 @@ from typing import TypedDict
 from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
 from lapsim_ros.graph.environment import node_environment
 from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.graph.replay_plan import plan_replay
 from lapsim_ros.graph.supervisor import parameter_file
 from lapsim_ros.install.system import require_one_ros
 
 
+class NodePlan(TypedDict):
+    """The text of a node's parameter file, and its topics' old and new names."""
+
+    parameters: str
+    remappings: dict[str, str]
+
+
 class LaunchPlan(TypedDict):
-    """What to start: each node has the text of its parameter file."""
+    """What to start."""
 
     namespace: str
     environment: dict[str, str]
-    nodes: dict[str, str]
+    nodes: dict[str, NodePlan]
 
 
 def plan_launch(mode: str, given: Mapping[str, str]) -> LaunchPlan:
     """Plan a `run`, `demo` or `replay` just as `lapsim` would, or raise `LapsimError`."""
-    plan = make_plan(mode, given)
+    plan = plan_replay(given) if mode == "replay" else make_plan(mode, given)
     return LaunchPlan(
         namespace=plan.namespace,
         environment=node_environment(os.environ, network=plan.network),
-        nodes={node: parameter_file(plan.parameters(node)) for node in plan.nodes},
+        nodes={
+            node: NodePlan(
+                parameters=parameter_file(plan.parameters(node)),
+                remappings=dict(plan.remappings(node)),
+            )
+            for node in plan.nodes
+        },
     )
 
 

@@ -35,8 +35,19 @@ def test_launch_starts_the_nodes_that_lapsim_does(monkeypatch, capsys, mode):
     plan = json.loads(capsys.readouterr().out)
     assert [*plan["nodes"]] == [*make_plan(mode, given).nodes]
     assert plan["namespace"] == "bench_2"
-    referee = yaml.safe_load(plan["nodes"]["referee"])["/**"]["ros__parameters"]
+    referee = yaml.safe_load(plan["nodes"]["referee"]["parameters"])["/**"]["ros__parameters"]
     assert referee["participant"] == "007"
+
+
+def test_intercept_renames_the_mappers_commands_alone():
+    nodes = planner.plan_launch("demo", {"intercept": "true"})["nodes"]
+    assert nodes["command_mapper"]["remappings"]["left/command"] == "left/raw_command"
+    assert nodes["simulator"]["remappings"] == {}
+
+
+def test_a_replay_must_name_its_run(monkeypatch, capsys):
+    assert run_planner(monkeypatch, "replay") == 2
+    assert "no run is named" in capsys.readouterr().err
 
 
 def test_a_bad_argument_gets_one_line(monkeypatch, capsys):
