@@ -44,7 +44,7 @@ class Plan:
     intercept: bool = False
 
     def remappings(self, node: str) -> list[tuple[str, str]]:
-        """Return a node's renamed topics, which leave room for a lab's node before the simulator."""
+        """Return a node's renamed topics, which leave room for a lab's own node."""
         if not (self.intercept and node in _COMMAND_SOURCES):
             return []
         return [(topic.name, f"{side}/raw_command") for side, topic in topics.COMMAND.items()]
@@ -82,7 +82,7 @@ def make_plan(
     chosen, sections = _choose(mode, given, overrides or {}, base or {})
     graph = [*(nodes or _graph(mode, chosen))]
     if chosen["rig"]:
-        sections["servo_bridge"]["rig"] = chosen["rig"] = str(_shipped_or_own(chosen["rig"]))
+        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
         graph.append("servo_bridge")
     elif chosen.get("enable_servos"):
         raise LapsimError("there are no servos to enable; name a rig file with --rig")
@@ -114,7 +114,7 @@ def _choose(
     if unknown := given.keys() - known.keys():
         raise LapsimError(f"unknown option '{min(unknown)}'; {suggest(min(unknown), known)}")
     flags = {name: known[name].parameter.check(value) for name, value in given.items()}
-    config = read_config(_shipped_or_own(flags["config"])) if flags.get("config") else {}
+    config = read_config(shipped_or_own(flags["config"])) if flags.get("config") else {}
     flags = config.get(RUN_SECTION, {}) | flags
     own = {node: {**config.get(node, {}), **overrides.get(node, {})} for node in table.NODES}
     sections = {node: {**base.get(node, {}), **own[node]} for node in table.NODES}
@@ -188,7 +188,7 @@ def _namespace(text: str) -> str:
     return namespace
 
 
-def _shipped_or_own(text: str) -> Path:
+def shipped_or_own(text: str) -> Path:
     """Let `config/...` name a shipped file from any folder."""
     path = Path(text).expanduser()
     shipped = share_dir() / path

@@ -185,6 +185,14 @@ class ServoBus(ABC):
             raise ServoError(servo_id, f"is of unknown model {number}; use one of: {known}")
         return self.MODELS[number]
 
+    def describe(self, servo_id: int) -> str:
+        """Return a servo's model and state in words."""
+        number = self.read_one(servo_id, self.MODEL).get(self.MODEL)
+        if number not in self.MODELS or not (status := self.poll([servo_id]).get(servo_id)):
+            return f"model {number}, which is not supported"
+        words = [self.MODELS[number], f"tick {status.ticks}", "torque on" if status.torque else ""]
+        return ", ".join(filter(None, [*words, status.alarm]))
+
     def _home_turn(self, block: Block) -> int | None:
         turn = block.get(self.HOME) - self.HOME_BASE
         return turn if abs(turn) <= self.MOST_TURNS else None

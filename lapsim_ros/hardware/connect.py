@@ -16,28 +16,37 @@ _BUSES: dict[str, type[DynamixelBus | FeetechBus]] = {
     "dynamixel": DynamixelBus,
     "feetech": FeetechBus,
 }
+_TEN_SERVOS = dict.fromkeys(range(1, 11), 2048)  # by id, each at mid-turn
 
 
 @contextmanager
 def open_bus(family: str, device: str, baud: int) -> Iterator[ServoBus]:
-    """Open a serial device for one family of servos."""
-    with closing(SerialPort(device, baud)) as port:
+    """Open a serial device for one family of servos. The emulated one has ten, at 1 Mbaud."""
+    with ExitStack() as stack:
+        if device == EMULATED_PORT:
+            device = stack.enter_context(Emulator(family, 1_000_000, _TEN_SERVOS)).port
+        port = stack.enter_context(closing(SerialPort(device, baud)))
         port.open()
         yield _BUSES[family](port)
 
 
 @contextmanager
-def open_servos(rig: Rig, *, configure: bool = True) -> Iterator[ServoDriver]:
-    """Connect to a rig's servos and check them, leaving their torque as it is."""
+def open_servos(
+    rig: Rig, *, configure: bool = True, at_neutral: bool = False
+) -> Iterator[ServoDriver]:
+    """Connect to a rig's servos and check them, leaving their torque as it is.
+
+    Emulated ones start at their known pose or, with `at_neutral`, homed and ready to practise.
+    """
     with ExitStack() as stack:
         emulator = stack.enter_context(emulate(rig)) if rig.port == EMULATED_PORT else None
         device = emulator.port if emulator else rig.port
         driver = ServoDriver(rig, stack.enter_context(open_bus(rig.driver, device, rig.baud)))
         if configure:
             driver.configure()
-            if emulator:
-                driver.home()
-                place_at_neutral(rig, emulator)
+        if emulator and at_neutral:
+            driver.home()
+            place_at_neutral(rig, emulator)
         yield driver
 
 

@@ -43,9 +43,10 @@ class SerialPort:
         self._deadline = 0.0
         self._timed_out = False
 
-    def open(self) -> None:
-        """Open the device, or open it anew."""
+    def open(self, baud: int | None = None) -> None:
+        """Open the device, or open it anew, perhaps at another baud rate."""
         self.close()
+        self.baud = baud or self.baud
         try:
             self._serial = serial.Serial(
                 self.device, self.baud, timeout=0, write_timeout=_WRITE_TIMEOUT, exclusive=True

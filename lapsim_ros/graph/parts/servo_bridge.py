@@ -46,7 +46,7 @@ class ServoBridgeNode:
         self._ports = ports
         self._connection = ExitStack()
         with blaming(settings.rig):
-            driver = driver or self._connection.enter_context(open_servos(rig))
+            driver = driver or self._connection.enter_context(open_servos(rig, at_neutral=True))
         self.bridge = bridge = Bridge(rig, driver, enable_at_start=settings.enable_at_start)
         self.cycle_times = CycleTimes(_CYCLES_KEPT)
         self._measured = {side: ports.publisher(topics.MEASURED[side]) for side in rig.tools}

@@ -1,0 +1,86 @@
+"""One tool as a CRTK arm: its grasp frame, and the target that its clients have set."""
+
+import math
+from collections.abc import Mapping
+
+from lapsim_ros.geometry import kinematics
+from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.scene import Scene
+from lapsim_ros.signals.standard import JointState
+
+ARM_JOINTS = ("yaw", "pitch", "insertion", "roll")  # the dVRK's order
+JAW_JOINTS = ("jaw",)
+PATIENCE = 2.0  # s for which a tool must have stood still before its target is dropped
+_STILL = 1e-4  # of each joint's range
+_NO_ROTATION = 1e-6  # the norm of a quaternion that was left empty
+
+
+def grasp_frame(description: Description, side: Side, pose: Joints) -> tuple[Point, Quaternion]:
+    """Return the point between the closed jaws; z runs down the shaft, and the jaws open along x."""
+    position = kinematics.contact_point(description, side, pose._replace(jaw=0.0))
+    x, y, z, w = kinematics.orientation(pose)
+    return position, Quaternion(x=w, y=z, z=-y, w=-x)  # half a turn about its own x
+
+
+def joints_for_frame(
+    description: Description, side: Side, position: Point, rotation: Quaternion, roll_now: float
+) -> dict[str, float]:
+    """Return the joints that reach a position, with the roll that comes nearest to a rotation."""
+    if not all(map(math.isfinite, (*position, *rotation))):
+        raise ValueError("the pose is not finite")
+    pose = kinematics.pose_for_contact(description, side, position)
+    joints = {"yaw": pose.yaw, "pitch": pose.pitch, "insertion": pose.insertion}
+    if math.hypot(*rotation) < _NO_ROTATION:
+        return joints
+    x, y, z, w = rotation
+    opening = (w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y))
+    axes = (kinematics.opening_direction(pose._replace(roll=roll)) for roll in (0.0, math.pi / 2))
+    cosine, sine = (sum(a * b for a, b in zip(opening, axis, strict=True)) for axis in axes)
+    roll = roll_now + math.remainder(math.atan2(sine, cosine) - roll_now, math.tau)
+    return joints | {"roll": roll}
+
+
+def joints_in(command: JointState, side: Side, names: tuple[str, ...]) -> dict[str, float]:
+    """Read a `servo_jp`. The stock client sends no names, and then every joint must be there."""
+    given = [name.removeprefix(f"{side}_") for name in command.name] or list(names)
+    if unknown := [name for name in given if name not in names]:
+        raise ValueError(f"it names '{unknown[0]}'; use {', '.join(names)}")
+    if len(command.position) != len(given):
+        raise ValueError(f"it has {len(command.position)} positions; send {', '.join(given)}")
+    if not all(map(math.isfinite, command.position)):
+        raise ValueError("a position is not finite")
+    return dict(zip(given, command.position, strict=True))
+
+
+class Target:
+    """Where clients have sent one tool. A command expires, so this is repeated until it is done.
+
+    It is done when the tool has arrived or is stuck, which frees the tool for another source.
+    """
+
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self._joints: dict[str, float] = {}
+        self._resting_at: Joints | None = None
+        self._resting_since = 0.0
+
+    def update(self, joints: Mapping[str, float], now: float) -> None:
+        """Take new values for some joints."""
+        self._joints |= joints
+        self._resting_since = now
+
+    def forget(self) -> None:
+        """Drop the target."""
+        self._joints = {}
+
+    def pursue(self, scene: Scene, description: Description, now: float) -> Joints | None:
+        """Return the pose to command, if any. Joints that nobody named stay where they are."""
+        setpoint = scene.tool(self._side).setpoint
+        fractions = description.to_fractions(setpoint)
+        moved = self._resting_at is None or math.dist(fractions, self._resting_at) > _STILL
+        if moved or not scene.directive.motion_allowed:
+            self._resting_at, self._resting_since = fractions, now
+        if now - self._resting_since > PATIENCE:
+            self.forget()
+        return setpoint._replace(**self._joints) if self._joints else None

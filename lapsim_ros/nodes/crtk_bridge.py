@@ -1,0 +1,70 @@
+"""The `crtk_bridge` executable, with the topics of poses and the URDF."""
+
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from std_msgs.msg import String
+
+from lapsim_ros.geometry.urdf import make_urdf
+from lapsim_ros.graph.parts.crtk_bridge import CrtkBridgeNode
+from lapsim_ros.graph.topics import Delivery
+from lapsim_ros.hardware.crtk import grasp_frame
+from lapsim_ros.nodes._ports import RosPorts, qos
+from lapsim_ros.nodes._process import run_node
+from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
+from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.scene import Scene
+from lapsim_ros.wire.convert import FIXED_FRAME
+
+
+class _RosCrtkBridge:
+    def __init__(self, ports: RosPorts, settings: CrtkBridgeSettings) -> None:
+        node, newest = ports.node, qos(Delivery.NEWEST)
+        self._converter = ports.converter
+        self._bridge = CrtkBridgeNode(ports, settings)
+        self._bridge.watchers += [self._publish_poses, self._publish_urdf]
+        self._poses = {
+            (side, kind): node.create_publisher(PoseStamped, f"{side}/{kind}_cp", newest)
+            for side in Side
+            for kind in ("measured", "setpoint")
+        }
+        self._urdf = node.create_publisher(String, "robot_description", qos(Delivery.LATCHED))
+        self._described: tuple[Description, Joints] | None = None
+        for side in Side:
+            on_pose = partial(self._on_servo_cp, side)
+            node.create_subscription(PoseStamped, f"{side}/servo_cp", on_pose, newest)
+
+    def _on_servo_cp(self, side: Side, message: Any) -> None:
+        frame, fixed = message.header.frame_id, self._converter.frame()
+        if frame.lstrip("/") not in {"", FIXED_FRAME, fixed}:
+            self._bridge.warn(f"ignoring {side}/servo_cp: its frame is '{frame}'; use '{fixed}'")
+            return
+        position = self._converter.to_signal(Point, message.pose.position)
+        rotation = self._converter.to_signal(Quaternion, message.pose.orientation)
+        self._bridge.servo_cp(side, position, rotation)
+
+    def _publish_poses(self, scene: Scene, description: Description) -> None:
+        for (side, kind), publisher in self._poses.items():
+            if publisher.get_subscription_count():
+                frame = grasp_frame(description, side, getattr(scene.tool(side), kind))
+                message = PoseStamped(header=self._converter.header(scene.stamp))
+                message.pose.position, message.pose.orientation = map(
+                    self._converter.to_message, frame
+                )
+                publisher.publish(message)
+
+    def _publish_urdf(self, scene: Scene, description: Description) -> None:
+        if self._described != (description, scene.max_rates):
+            self._described = description, scene.max_rates
+            self._urdf.publish(String(data=make_urdf(*self._described)))
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node("crtk_bridge", CrtkBridgeSettings, _RosCrtkBridge)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

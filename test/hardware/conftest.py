@@ -1,0 +1,33 @@
+from contextlib import ExitStack
+
+import pytest
+
+from lapsim_ros.hardware import serial_port
+from support.rig import FAMILIES, RigBench, left_tool
+
+
+@pytest.fixture
+def wait_for_replies(monkeypatch):
+    """Sets how long the port waits. By default so long that a stalled machine loses no reply."""
+
+    def set_wait(seconds):
+        monkeypatch.setattr(serial_port, "_REPLY_MARGIN", seconds)
+
+    set_wait(10.0)
+    return set_wait
+
+
+@pytest.fixture(params=FAMILIES)
+def family(request):
+    return request.param
+
+
+@pytest.fixture
+def make_bench(tmp_path, wait_for_replies):
+    with ExitStack() as stack:
+
+        def make(family="dynamixel", joints=None, real_time=False, **top):
+            entries = left_tool(family, joints, **top)
+            return stack.enter_context(RigBench(tmp_path, entries, real_time=real_time))
+
+        yield make

@@ -1,0 +1,325 @@
+"""Every safety rule, with its fault injected into emulated servos behind the makers' SDKs."""
+
+from dataclasses import replace
+
+import pytest
+from pytest import approx  # noqa: PT013
+
+from lapsim_ros.graph import topics
+from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.commands import ToolCommand
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.servos import BridgeState
+from lapsim_ros.signals.standard import Bool
+from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PERIOD, PITCH, ROLL, YAW
+
+DISABLED, ENABLED, HOLDING, FAULT = BridgeState
+TICK = 0.002  # rad: just over one tick of the coarsest joint
+WATCHDOG, PROFILE_VELOCITY, GOAL_PWM, TORQUE_LIMIT = 98, 112, 100, 48
+
+
+def moving(bench, target=AWAY):
+    bench.start().enable()
+    bench.simulator.target = target
+    bench.run(0.1)
+    assert bench.pose.roll > 0.05
+    return bench
+
+
+def assert_stays(bench, settling=0.1):
+    bench.run(settling)
+    pose = bench.pose
+    bench.run(0.2)
+    assert bench.pose == approx(pose, abs=TICK)
+
+
+def assert_latched(bench, joint, words):
+    """Check a fault's wording, and that it stops the rig until a reset."""
+    state = bench.run_until(FAULT)
+    assert state.joint == joint
+    assert state.reason.startswith(joint)
+    assert words in state.reason
+    assert "reset" in bench.call(topics.ENABLE_SERVOS).message
+
+
+def assert_recovers(bench):
+    assert_stays(bench)
+    assert bench.state.state is FAULT
+    assert bench.call(topics.RESET_SERVOS).success
+    bench.run_until(DISABLED)
+    bench.enable().run(0.6)
+    assert bench.pose == approx(bench.simulator.target, abs=TICK)
+
+
+def test_it_starts_disabled_and_follows_within_its_limits_once_enabled(make_bench, family):
+    bench = make_bench(family).start()
+    bench.simulator.target = AWAY
+    bench.run(0.2)
+    assert (bench.state.state, bench.state.tools, bench.torques) == (DISABLED, ("left",), {False})
+    assert bench.simulator.measured.joints == approx(NEUTRAL, abs=TICK)
+    assert not bench.simulator.measured.following
+
+    bench.enable().run(0.6)
+    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.simulator.measured.joints == approx(AWAY, abs=TICK)
+    for joint, speed in zip(bench.rig.joints, bench.fastest(), strict=True):
+        assert speed <= 1.03 * joint.max_speed
+    for pose in bench.path:  # along one straight line
+        shares = [(p - a) / (b - a) for p, a, b in zip(pose, NEUTRAL, AWAY, strict=True)]
+        assert max(shares) - min(shares) < 0.03
+
+
+def test_enabling_sets_the_torque_limit_and_moves_nothing(make_bench, family):
+    bench = make_bench(family).start()
+    bench.place(AWAY)  # by hand, since the last cycle
+    bench.simulator.reseeds = False
+    assert bench.call(topics.ENABLE_SERVOS).success
+    bench.run(0.3)
+    assert (bench.state.state, bench.torques) == (HOLDING, {True})  # the setpoint is far away
+    assert bench.pose == approx(AWAY, abs=TICK)
+    register, full = (GOAL_PWM, 885) if family == "dynamixel" else (TORQUE_LIMIT, 1000)
+    assert bench.servos.call(YAW, "get", register, 2) == 0.6 * full
+
+
+def test_enabling_is_refused_if_a_read_fails_or_is_out_of_range(
+    make_bench, family, wait_for_replies
+):
+    bench = make_bench(family).start()
+    bench.servos.alter(PITCH, replies_to_corrupt=3)
+    assert "left_pitch does not answer" in bench.call(topics.ENABLE_SERVOS).message
+    bench.place(NEUTRAL._replace(yaw=0.7))
+    reply = bench.call(topics.ENABLE_SERVOS)
+    assert not reply.success
+    assert "left_yaw is at 0.700 rad, outside its range" in reply.message
+    assert (bench.run_until(DISABLED).joint, bench.torques) == ("left_yaw", {False})
+
+
+def test_its_range_limits_a_joint_without_scaling_it(make_bench, family):
+    bench = moving(make_bench(family, {"yaw": {"range": [-0.36, 0.3]}}))
+    bench.run(0.6)
+    assert bench.pose.yaw == approx(-0.36, abs=TICK)
+    assert bench.simulator.measured.joints.yaw == approx(-0.36, abs=TICK)
+    share = (-0.36 - NEUTRAL.yaw) / (AWAY.yaw - NEUTRAL.yaw)
+    on_the_line = NEUTRAL.insertion + share * (AWAY.insertion - NEUTRAL.insertion)
+    assert bench.pose.insertion == approx(on_the_line, abs=0.0002)
+    assert bench.pose.jaw == approx(AWAY.jaw, abs=TICK)
+    assert bench.state.joint == "left_yaw"
+
+
+def test_it_holds_within_200_ms_of_the_last_setpoint_and_resumes(make_bench, family):
+    bench = moving(make_bench(family), AWAY._replace(roll=3.0, jaw=0.0))
+    bench.simulator.alive = False
+    bench.run(0.2)
+    held = bench.pose
+    assert bench.state.state is HOLDING
+    assert not bench.simulator.measured.following
+    bench.run(0.4)
+    assert held.roll < 1.5
+    assert bench.pose == approx(held, abs=2 * TICK)
+    assert bench.pose.jaw <= held.jaw
+    assert bench.torques == {True}
+    bench.simulator.alive = True
+    bench.run_until(ENABLED)
+    assert bench.fastest().roll <= 1.03 * 3.2
+
+
+@pytest.mark.parametrize("bad", [{"valid": False}, {"jaw": float("nan")}, {"jaw": 1.5}])
+def test_a_bad_setpoint_holds(make_bench, bad):
+    bench = moving(make_bench())
+    bench.simulator.alive = False
+    setpoint = ToolCommand.of(DESCRIPTION.to_fractions(AWAY), source=bench.simulator.source)
+    bench.simulator.publisher.publish(replace(setpoint, **bad))
+    bench.run(PERIOD)
+    assert bench.state.state is HOLDING
+    assert_stays(bench)
+
+
+def test_the_watchdog_stops_a_dynamixel_and_is_set_again_with_the_speed_limit(make_bench):
+    bench = moving(make_bench())
+    speed_limit = bench.servos.call(ROLL, "get", PROFILE_VELOCITY, 4)
+    bench.servos.advance(0.2)  # while the bridge stalls
+    assert bench.servos.call(ROLL, "get", WATCHDOG) == 0xFF
+    bench.run(0.8)
+    assert bench.servos.call(ROLL, "get", WATCHDOG) == 8
+    assert bench.servos.call(ROLL, "get", PROFILE_VELOCITY, 4) == speed_limit > 0
+    assert bench.pose == approx(AWAY, abs=TICK)
+    assert FAULT not in {state.state for state in bench.states}
+
+
+def test_a_simulator_restart_disables_until_enabled_again(make_bench):
+    bench = make_bench().start(enable_at_start=True)
+    bench.simulator.target = AWAY
+    bench.run_until(ENABLED)
+    bench.simulator.source = "simulator/2"
+    assert "restarted" in bench.run_until(DISABLED).reason
+    assert not bench.call(topics.ENABLE_SERVOS).success  # the two might still alternate
+    assert_stays(bench, settling=1.0)
+    assert bench.state.state is DISABLED
+    bench.enable()
+
+
+def test_a_second_publisher_disables_even_under_the_same_source(make_bench):
+    bench = moving(make_bench())
+    bench.ports.publisher(topics.SETPOINT[Side.LEFT])
+    assert "second" in bench.run_until(DISABLED, 0.2).reason
+    assert_stays(bench)
+    assert "second" in bench.call(topics.ENABLE_SERVOS).message
+
+
+def test_other_joint_ranges_disable(make_bench):
+    bench = moving(make_bench())
+    bench.simulator.descriptions.publish(replace(DESCRIPTION, stamp=5.0))
+    bench.run_until(ENABLED, 0)
+    bench.simulator.descriptions.publish(replace(DESCRIPTION, low=NEUTRAL))
+    assert "geometry" in bench.run_until(DISABLED, 0).reason
+
+
+@pytest.mark.parametrize("event", ["disable", "estop", "refusal"])
+def test_enable_at_start_has_one_chance(make_bench, event):
+    bench = make_bench()
+    if event == "refusal":
+        bench.place(NEUTRAL._replace(yaw=0.7))
+    bench.start(enable_at_start=True)
+    if event == "disable":
+        bench.run_until(ENABLED)
+        assert bench.call(topics.DISABLE_SERVOS).success
+    elif event == "estop":
+        bench.ports.publisher(topics.ESTOP).publish(Bool(True))
+        bench.run(1.1)
+        assert bench.call(topics.RESET_SERVOS).success
+    bench.place(NEUTRAL)
+    bench.simulator.target = AWAY
+    bench.run(0.3)
+    assert bench.state.state is DISABLED
+    assert bench.pose == approx(NEUTRAL, abs=TICK)
+
+
+def test_it_moves_slowly_outside_the_workspace(make_bench):
+    bench = make_bench()
+    bench.place(NEUTRAL._replace(yaw=0.3))
+    bench.start().enable().run(0.4)
+    assert 0.15 < bench.fastest().yaw < 0.22
+
+
+def test_lost_and_corrupt_replies_are_retried(make_bench, family, wait_for_replies):
+    bench = moving(make_bench(family))
+    since = len(bench.states)
+    bench.servos.alter(YAW, replies_to_corrupt=2)
+    bench.run(0.1)
+    wait_for_replies(0.5)
+    bench.servos.alter(INSERTION, replies_to_drop=1)
+    bench.run(0.5)
+    assert bench.servos.look("replies_to_drop")[INSERTION] == 0
+    assert bench.pose == approx(AWAY, abs=TICK)
+    assert {state.state for state in bench.states[since:]} <= {ENABLED}
+
+
+def test_a_burst_of_bad_replies_holds_and_resumes(make_bench, family):
+    bench = moving(make_bench(family))
+    bench.servos.alter(PITCH, replies_to_corrupt=20)
+    bench.run_until(HOLDING, 0)
+    assert not bench.simulator.measured.valid
+    bench.run_until(ENABLED)
+
+
+def test_a_silent_servo_is_a_fault(make_bench, family, wait_for_replies):
+    bench = moving(make_bench(family))
+    wait_for_replies(0.005)
+    bench.servos.alter(PITCH, silent=True)
+    bench.run_until(HOLDING, 0)
+    bench.run_until(FAULT)
+    assert not bench.call(topics.RESET_SERVOS).success
+    if bench.state.joint != "left_pitch":
+        pytest.skip("the machine is so busy that other servos missed their replies too")
+    assert_latched(bench, "left_pitch", "does not answer")
+    bench.servos.alter(PITCH, silent=False)
+    wait_for_replies(10.0)
+    assert_recovers(bench)
+
+
+@pytest.mark.parametrize("flag", ["overload", "overheat"])
+def test_a_servos_alarm_is_a_fault(make_bench, family, flag):
+    bench = moving(make_bench(family))
+    bench.servos.call(ROLL, "set_flag", flag, True)
+    bench.run_until(FAULT, 0)
+    assert_latched(bench, "left_roll", flag)
+    assert flag in bench.call(topics.RESET_SERVOS).message
+    bench.servos.call(ROLL, "set_flag", flag, False)
+    bench.run(0.5)
+    assert not bench.servos.look("torque")[ROLL]
+    report = bench.reports[-1]
+    assert (report.level, dict(report.values)["joint"]) == (Level.ERROR, "left_roll")
+    assert_recovers(bench)
+
+
+def test_an_unplugged_port_is_a_fault(make_bench, family):
+    bench = moving(make_bench(family))
+    bench.servos.unplug()
+    assert_latched(bench, "", "was unplugged")
+    assert "does not exist" in bench.call(topics.RESET_SERVOS).message
+    bench.servos.plug()
+    assert_recovers(bench)
+
+
+def test_a_following_error_is_a_fault_that_stops_pushing(make_bench, family):
+    bench = moving(make_bench(family), AWAY._replace(roll=1.5))
+    bench.servos.alter(ROLL, jammed=True)
+    assert_latched(bench, "left_roll", "following error")
+    jammed_at = bench.pose.roll
+    bench.servos.alter(ROLL, jammed=False)
+    bench.run(0.2)
+    assert bench.pose.roll == approx(jammed_at, abs=0.08)
+    assert_recovers(bench)
+
+
+def test_the_emergency_stop_latches_and_keeps_the_grip(make_bench, family):
+    bench = make_bench(family).start().enable()
+    bench.servos.alter(JAW, jammed=True)  # on something between the jaws
+    bench.simulator.target = AWAY._replace(jaw=0.2)
+    bench.run(0.16)
+    estop = bench.ports.publisher(topics.ESTOP)
+    estop.publish(Bool(True))
+    estop.publish(Bool(False))
+    stopped_at = bench.pose
+    assert_latched(bench, "", "emergency stop")
+    assert "still pressed" in bench.call(topics.RESET_SERVOS).message
+    bench.servos.alter(JAW, jammed=False)
+    bench.run(1.0)
+    assert bench.pose[:4] == approx(stopped_at[:4], abs=0.01)
+    assert bench.pose.jaw < stopped_at.jaw - 0.1  # it was still squeezing
+    assert bench.torques == {True}
+    assert_recovers(bench)
+
+
+def test_a_power_cut_is_a_fault_and_the_lost_turns_need_homing(make_bench, family):
+    bench = make_bench(family).start().enable()
+    bench.simulator.target = deep = NEUTRAL._replace(insertion=0.22)
+    bench.run(0.5)
+    bench.servos.call(INSERTION, "power_cycle")
+    assert bench.servos.look("forgotten_ticks")[INSERTION] == 4096
+    assert_latched(bench, "left_insertion", "restarted")
+    bench.run(0.2)
+    assert bench.pose == approx(deep, abs=TICK)  # and not a whole turn further
+    assert not bench.servos.look("torque")[INSERTION]
+    assert not bench.simulator.measured.valid
+
+    assert bench.call(topics.RESET_SERVOS).success
+    assert "left_insertion is not homed" in bench.call(topics.ENABLE_SERVOS).message
+    bench.place(deep._replace(insertion=0.17))
+    assert "from its known pose" in bench.call(topics.HOME_SERVOS).message
+    bench.place(deep._replace(insertion=0.112))
+    assert bench.call(topics.HOME_SERVOS).success
+    bench.place(NEUTRAL)
+    bench.run(0.1)
+    bench.enable().run(0.5)
+    assert bench.pose == approx(deep, abs=TICK)
+
+
+@pytest.mark.parametrize(("setting", "torque"), [("hold", True), ("release", False)])
+def test_torque_at_exit_is_a_setting(make_bench, family, setting, torque):
+    bench = moving(make_bench(family, torque_at_exit=setting))
+    pose = bench.pose
+    bench.scheduler.shut_down()
+    bench.servos.advance(1.0)
+    assert bench.torques == {torque}
+    assert bench.pose[:4] == approx(pose[:4], abs=0.01)

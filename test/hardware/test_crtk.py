@@ -1,0 +1,95 @@
+import math
+import random
+
+import pytest
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.parts.crtk_bridge import CrtkBridgeNode
+from lapsim_ros.graph.parts.simulator import SimulatorNode
+from lapsim_ros.graph.scheduler import Scheduler
+from lapsim_ros.graph.topics import Topic
+from lapsim_ros.hardware.crtk import PATIENCE, grasp_frame, joints_for_frame
+from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
+from lapsim_ros.settings.simulator import SimulatorSettings
+from lapsim_ros.signals.basics import Joints, Quaternion, Side
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.standard import JointState
+from support.rig import AWAY, NEUTRAL
+
+
+class Client:
+    def __init__(self, accept_commands=True):
+        self.scheduler = Scheduler()
+        self.ports = self.scheduler.ports("client")
+        self.heard = {}
+        for name in ("measured_js", "setpoint_js", "jaw/measured_js"):
+            self.listen(Topic(f"left/{name}", JointState))
+        self.listen(topics.COMMAND[Side.LEFT])
+        self.scheduler.add("simulator", SimulatorNode, SimulatorSettings(grasp="snap"))
+        self.bridge_ports = self.scheduler.ports("crtk_bridge")
+        CrtkBridgeNode(self.bridge_ports, CrtkBridgeSettings(accept_commands=accept_commands))
+        self.scheduler.run(0.05)
+
+    def listen(self, topic):
+        self.ports.subscribe(topic, self.heard.setdefault(topic.name, []).append)
+
+    def send(self, topic, seconds, **fields):
+        self.ports.publisher(Topic(f"left/{topic}", JointState)).publish(JointState(**fields))
+        self.scheduler.run(seconds)
+
+    def position(self, topic="measured_js"):
+        return self.heard[f"left/{topic}"][-1].position
+
+    def claimed(self):
+        return [side for side in Side if self.ports.count_publishers(topics.COMMAND[side])]
+
+
+def test_one_unnamed_servo_jp_gets_there_and_then_frees_the_tool():
+    client = Client()
+    assert client.claimed() == []
+    far = (*AWAY[:3], 3.0)  # takes twice a command's lifetime
+    client.send("servo_jp", 0.5, position=far)
+    assert client.heard["left/measured_js"][-1].velocity[3] == pytest.approx(math.pi, rel=0.1)
+    client.scheduler.run(0.8)
+    assert client.position() == client.position("setpoint_js") == pytest.approx(far)
+    assert client.position("jaw/measured_js") == pytest.approx([NEUTRAL.jaw])
+    assert client.claimed() == [Side.LEFT]
+    client.scheduler.run(PATIENCE)
+    commands = len(client.heard["left/command"])
+    client.scheduler.run(0.2)
+    assert len(client.heard["left/command"]) == commands
+
+
+def test_named_joints_and_the_jaw_move_alone():
+    client = Client()
+    client.send("servo_jp", 0, name=("left_roll",), position=(0.3,))
+    client.send("jaw/servo_jp", 0.3, position=(-0.3,))  # dVRK scripts squeeze with a negative angle
+    assert client.position() == pytest.approx((*NEUTRAL[:3], 0.3))
+    assert client.position("jaw/measured_js") == pytest.approx([0.0])
+
+
+@pytest.mark.parametrize(
+    ("accept", "fields", "words"),
+    [
+        (True, {"position": (0.0,) * 6}, "6 positions"),
+        (True, {"position": (0.0, 0.0, math.nan, 0.0)}, "not finite"),
+        (True, {"name": ("wrist",), "position": (0.0,)}, "names 'wrist'"),
+        (False, {"position": AWAY[:4]}, "--input external"),
+    ],
+)
+def test_a_bad_or_unwanted_command_is_ignored_with_a_reason(accept, fields, words):
+    client = Client(accept)
+    client.send("servo_jp", 0.1, **fields)
+    assert client.claimed() == []
+    assert client.bridge_ports.health.level is Level.WARN
+    assert words in client.bridge_ports.health.message
+
+
+def test_servo_cp_inverts_measured_cp(description):
+    chance = random.Random(1)
+    for side in (*Side,) * 20:
+        pose = description.to_joints(Joints(*(chance.random() for _ in range(5))))
+        position, rotation = grasp_frame(description, side, pose)
+        joints = joints_for_frame(description, side, position, rotation, 0.5 * pose.roll)
+        assert tuple(joints.values()) == pytest.approx(pose[:4])
+    assert "roll" not in joints_for_frame(description, side, position, Quaternion(w=0.0), 0.0)

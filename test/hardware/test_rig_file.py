@@ -1,0 +1,91 @@
+import os
+
+import pytest
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.hardware.connect import open_servos
+from lapsim_ros.hardware.rig_file import load_rig
+from support.rig import left_tool, shipped, write_rig
+
+GONE = object()
+
+
+def changed(name, place, value):
+    entries = section = shipped(name)
+    *sections, key = place.split(".")
+    for step in sections:
+        section = section[step]
+    if value is GONE:
+        del section[key]
+    else:
+        section[key] = value
+    return entries
+
+
+@pytest.mark.parametrize(
+    ("name", "tools"),
+    [
+        ("dynamixel_emulated", ("left", "right")),
+        ("feetech_emulated", ("left", "right")),
+        ("ros2_control", ("right",)),
+    ],
+)
+def test_the_shipped_files_load(tmp_path, name, tools):
+    assert load_rig(write_rig(tmp_path, shipped(name))).tools == tools
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("right.yaw.id", 2, "right.yaw: 'id' 2 is also that of left.pitch"),
+        ("left.roll.range", [1, 1], r"left.roll: 'range' \[1, 1\] is empty"),
+        ("left.jaw", GONE, "left: 'jaw' is missing"),
+        ("left.jaw", None, "left.jaw: it needs entries"),
+        ("left.yaw.max_speed", GONE, "left.yaw: 'max_speed' is missing"),
+        ("left.yaw.max_sped", 1, "left.yaw: unknown key 'max_sped'; did you mean 'max_speed'"),
+        ("rihgt", {}, "did you mean 'right'"),
+        ("left.yaw.range", [-35, 35], "left.yaw: 'range' is -35"),
+        ("left.yaw.direction", 0, "write 1 or -1"),
+        ("left.yaw.max_torque", 50, "'max_torque' is 50"),
+        ("left.insertion.multi_turn", False, "left.insertion: .* set 'multi_turn: true'"),
+        ("left.insertion.ticks_per_unit", 1e6, "feetech servos count only"),
+        ("baud", 9600, "feetech servos take 38400"),
+        ("version", 2, "this release reads version 1"),
+        ("version", GONE, "'version' is missing"),
+        ("driver", "fetech", "did you mean 'feetech'"),
+    ],
+)
+def test_a_wrong_entry_is_named(tmp_path, place, value, message):
+    with pytest.raises(LapsimError, match=f"rig.yaml: .*{message}"):
+        load_rig(write_rig(tmp_path, changed("feetech_emulated", place, value)))
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("command_order", ["yaw_joint"], "once each"),
+        ("command_order", GONE, "once each"),
+        ("right.roll.name", "yaw_joint", "also that of right.yaw"),
+        ("state_topic", "joint_states", "the trainer itself publishes"),
+        ("command_topic", "/a b", "write a topic name"),
+        ("port", "/dev/ttyUSB0", "unknown key 'port'"),
+    ],
+)
+def test_a_wrong_ros_entry_is_named(tmp_path, place, value, message):
+    with pytest.raises(LapsimError, match=message):
+        load_rig(write_rig(tmp_path, changed("ros2_control", place, value)))
+
+
+@pytest.mark.parametrize(
+    ("mode", "message"),
+    [(None, "does not exist"), (0o000, "no permission.*dialout"), (0o600, "is no serial port")],
+)
+def test_a_wrong_port_is_named(tmp_path, mode, message):
+    port = tmp_path / "tty"
+    if mode is not None:
+        port.touch(mode)
+    if mode == 0 and os.geteuid() == 0:
+        pytest.skip("root may open anything")
+    rig = load_rig(write_rig(tmp_path, left_tool("dynamixel", port=str(port))))
+    with pytest.raises(LapsimError, match=f"port '{port}' .*{message}"), open_servos(rig):
+        pass

@@ -1,0 +1,79 @@
+import time
+from dataclasses import replace
+
+import pytest
+
+from lapsim_ros.errors import LapsimError
+from lapsim_ros.hardware.connect import open_servos
+from support.rig import INSERTION, NEUTRAL, PITCH, YAW
+
+
+def positions(driver):
+    return {name: reading.position for name, reading in driver.read().items()}
+
+
+def test_a_bus_has_one_master(make_bench):
+    rig = make_bench().rig
+    with open_servos(rig), pytest.raises(LapsimError, match="in use"), open_servos(rig):
+        pass
+
+
+def test_an_unknown_model_is_refused(make_bench, family):
+    bench = make_bench(family)
+    bench.servos.call(PITCH, "put", 0 if family == "dynamixel" else 3, 2, 350)
+    with pytest.raises(LapsimError, match=r"left_pitch .* model 350"), open_servos(bench.rig):
+        pass
+
+
+def test_new_limits_do_not_drop_a_tool_that_is_held(make_bench, family):
+    bench = make_bench(family)
+    with open_servos(bench.rig) as driver:
+        driver.engage(positions(driver))
+    narrower = (replace(bench.rig.joints[0], high=0.1), *bench.rig.joints[1:])
+    with (
+        pytest.raises(LapsimError, match=r"left_yaw .* lapsim rig release"),
+        open_servos(replace(bench.rig, joints=narrower)),
+    ):
+        pass
+    assert bench.torques == {True}
+
+
+def test_the_servo_itself_keeps_to_the_range_after_a_power_cycle(make_bench, family):
+    bench = make_bench(family)
+    bench.servos.call(YAW, "power_cycle")
+    with open_servos(bench.rig, configure=False) as driver:
+        driver.engage(positions(driver))
+        for _ in range(10):
+            driver.write({"left_yaw": -1.0})
+            driver.read()
+            bench.servos.advance(0.1)
+    assert bench.pose.yaw > -0.67
+
+
+def test_a_joint_homed_in_another_turn_goes_to_the_right_place(make_bench, family):
+    bench = make_bench(family)
+    bench.place(NEUTRAL._replace(insertion=0.28))
+    bench.servos.call(INSERTION, "power_cycle")
+    bench.place(NEUTRAL._replace(insertion=0.11))
+    assert bench.servos.look("counted_ticks")[INSERTION] < 0
+    with open_servos(bench.rig) as driver:
+        assert not driver.read()["left_insertion"].homed
+        assert driver.home() == ("left_insertion",)
+    with open_servos(bench.rig) as driver:  # as another program
+        driver.engage(positions(driver))
+        driver.read()
+        driver.write({"left_insertion": 0.113})
+        driver.read()
+        bench.servos.advance(0.15)
+        assert bench.pose.insertion == pytest.approx(0.113, abs=1e-4)
+        assert positions(driver)["left_insertion"] == pytest.approx(0.113, abs=1e-4)
+
+
+def test_waiting_for_a_silent_servo_does_not_spin(make_bench, family, wait_for_replies):
+    bench = make_bench(family)
+    with open_servos(bench.rig) as driver:
+        wait_for_replies(0.1)
+        bench.servos.alter(YAW, silent=True)
+        wall, cpu = time.monotonic(), time.thread_time()
+        assert "left_yaw" not in driver.read()
+        assert time.thread_time() - cpu < 0.2 * (time.monotonic() - wall)

@@ -1,0 +1,148 @@
+"""The bridge on a virtual clock, driving emulated servos through a real pseudo-terminal."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import pairwise
+
+import yaml
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.parts.servo_bridge import ServoBridgeNode
+from lapsim_ros.graph.scheduler import Scheduler
+from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
+from lapsim_ros.hardware.rig_file import load_rig
+from lapsim_ros.install.paths import share_dir
+from lapsim_ros.settings.box import BoxSettings
+from lapsim_ros.settings.servo_bridge import ServoBridgeSettings
+from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.signals.commands import ToolCommand
+from lapsim_ros.signals.servos import BridgeState
+
+FAMILIES = ("dynamixel", "feetech")
+YAW, PITCH, INSERTION, ROLL, JAW = range(1, 6)  # the left tool's ids
+PERIOD = 0.02
+DESCRIPTION = BoxSettings().describe("snap")
+NEUTRAL = DESCRIPTION.left_neutral
+# Inside the workspace, like the straight way to it.
+AWAY = Joints(yaw=-0.42, pitch=0.15, insertion=0.22, roll=1.0, jaw=0.1)
+
+
+def shipped(name):
+    return yaml.safe_load((share_dir() / "config" / "rigs" / f"{name}.yaml").read_text())
+
+
+def write_rig(folder, entries):
+    path = folder / "rig.yaml"
+    path.write_text(yaml.safe_dump(entries))
+    return path
+
+
+def left_tool(family, joints=None, **top):
+    """The shipped emulated rig's left tool, with some entries changed."""
+    entries = shipped(f"{family}_emulated") | {"rate": 1 / PERIOD} | top
+    del entries["right"]
+    for axis, changes in (joints or {}).items():
+        entries["left"][axis] |= changes
+    return entries
+
+
+class CarelessSimulator:
+    """Publishes its target at once, with no limit of any kind, so only the bridge protects."""
+
+    def __init__(self, ports):
+        self.target = NEUTRAL
+        self.source = "simulator/1"
+        self.alive = True
+        self.reseeds = True
+        self.measured = None
+        self.publisher = ports.publisher(topics.SETPOINT[Side.LEFT])
+        self.descriptions = ports.publisher(topics.DESCRIPTION)
+        self.descriptions.publish(DESCRIPTION)
+        ports.subscribe(topics.MEASURED[Side.LEFT], lambda new: setattr(self, "measured", new))
+        ports.every(1 / 60, self._step)
+
+    def _step(self):
+        if not self.alive:
+            return
+        if not (self.measured and self.measured.valid):
+            self.publisher.publish(ToolCommand.hold(source=self.source))
+            return
+        parked = self.reseeds and not self.measured.following
+        fractions = DESCRIPTION.to_fractions(self.measured.joints if parked else self.target)
+        self.publisher.publish(ToolCommand.of(fractions, source=self.source))
+
+
+class RigBench(ExitStack):
+    """One homed tool at neutral. `path` holds its true pose after each cycle."""
+
+    def __init__(self, folder, entries, *, real_time=False):
+        super().__init__()
+        self.rig = load_rig(write_rig(folder, entries))
+        self.servos = self.enter_context(emulate(self.rig, real_time=real_time))
+        self.file = write_rig(folder, entries | {"port": self.servos.port})
+        self.rig = replace(self.rig, port=self.servos.port)
+        with open_servos(self.rig) as driver:
+            driver.home()
+        place_at_neutral(self.rig, self.servos)
+        self.scheduler = Scheduler()
+        self.ports = self.scheduler.ports("probe")
+        self.states, self.reports, self.path = [], [], []
+        self.ports.subscribe(topics.SERVO_STATE, self.states.append)
+        self.ports.subscribe(topics.DIAGNOSTICS, lambda new: self.reports.extend(new.reports))
+        self.callback(self.scheduler.shut_down)
+
+    def start(self, simulator=CarelessSimulator, **settings):
+        self.ports.every(PERIOD, self._let_time_pass)
+        self.simulator = simulator(self.scheduler.ports("simulator"))
+        settings = ServoBridgeSettings(rig=str(self.file), **settings)
+        self.scheduler.add("servo_bridge", ServoBridgeNode, settings)
+        self.run(3 * PERIOD)
+        return self
+
+    def enable(self):
+        reply = self.call(topics.ENABLE_SERVOS)
+        assert reply.success, reply.message
+        self.run_until(BridgeState.ENABLED)
+        return self
+
+    def call(self, service):
+        replies = []
+        self.ports.call(service, replies.append)
+        self.scheduler.run(0)
+        return replies[0]
+
+    def run(self, seconds):
+        self.scheduler.run(seconds)
+
+    def run_until(self, state, seconds=2.0):
+        self.run(PERIOD)
+        self.scheduler.run(seconds, until=lambda: self.state.state is state)
+        assert self.state.state is state, self.state
+        return self.state
+
+    def place(self, pose):
+        for joint, position in zip(self.rig.joints, pose, strict=True):
+            self.servos.alter(joint.id, shaft=joint.to_reading(position))
+
+    @property
+    def state(self):
+        return self.states[-1]
+
+    @property
+    def pose(self):
+        shafts = self.servos.look("shaft")
+        return Joints(*(joint.to_position(shafts[joint.id]) for joint in self.rig.joints))
+
+    @property
+    def torques(self):
+        return set(self.servos.look("torque").values())
+
+    def fastest(self, since=0):
+        """Each joint's top speed along the path."""
+        path = self.path[since:]
+        steps = [[abs(b - a) for a, b in zip(*pair, strict=True)] for pair in pairwise(path)]
+        return Joints(*(max(joint) / PERIOD for joint in zip(*steps, strict=True)))
+
+    def _let_time_pass(self):
+        self.servos.advance(PERIOD)
+        self.path.append(self.pose)
