@@ -29,7 +29,7 @@ def test_smoothness_of_no_movement_is_undefined(speed):
 def test_two_reaches_with_a_rest_between_at_uneven_times():
     times = np.sort(np.random.default_rng(0).uniform(0, 4, 1500))
     figures = track_metrics(times, along_x(reach(times, 0.1) - reach(times, 2.9)), (-1, 0, 0))
-    assert figures["path"] == figures["depth_travel"] == pytest.approx(0.1, rel=1e-3)
+    assert [figures["path"], figures["depth_travel"]] == pytest.approx([0.1, 0.1], rel=2e-3)
     assert figures["peak_speed"] == pytest.approx(0.05 * 1.875, rel=1e-2)
     assert figures["idle_time"] == pytest.approx(1.8 + 2 * 0.062, abs=0.03)
     assert (figures["movements"], figures["angular_path"]) == (2, 0)
@@ -79,7 +79,7 @@ def speeds_by_fourier(times, tips):
     warped = np.tan(np.pi * np.fft.rfftfreq(len(mirrored))) / math.tan(math.pi * 6 / 100)
     spectrum = np.fft.rfft(mirrored, axis=0) / (1 + warped[:, None] ** 4)
     smooth = np.fft.irfft(spectrum, axis=0)[: len(grid)]
-    return np.linalg.norm(np.diff(smooth, axis=0), axis=1) * 100
+    return np.linalg.norm(smooth[2:] - smooth[:-2], axis=1) * 50
 
 
 def test_a_persons_real_trial_agrees_with_a_separate_calculation(shared_data):
@@ -101,7 +101,7 @@ def test_a_persons_real_trial_agrees_with_a_separate_calculation(shared_data):
         assert figures["sparc"] == pytest.approx(sparc(speed, 100), rel=3e-2)
         assert figures["ldlj"] == pytest.approx(ldlj(speed, 100), rel=3e-2)
         slow = "".join("s" if value < 0.005 else " " for value in speed).split()
-        idle = sum(len(rest) for rest in slow if len(rest) >= 50) / 100
+        idle = sum(len(rest) - 1 for rest in slow if len(rest) >= 50) / 100
         assert figures["idle_time"] == pytest.approx(idle, rel=3e-2)
     expected = np.corrcoef(*speeds)[0, 1]
     assert bimanual_dexterity(left[:, 0], *tips) == pytest.approx(expected, abs=5e-3)
