@@ -1,5 +1,6 @@
 """Drive a `World` by script, with perfect knowledge of the scene."""
 
+import itertools
 import math
 import random
 from dataclasses import replace
@@ -111,6 +112,25 @@ class Puppet:
         self.aim(side, moved(point, z=5))
         self.jaw(side, 0.0)
         self.shift(side, Point(0.0, 0.0, 0.02))
+
+    def grip(self, side, ring):
+        """Close across a ring's diameter, with both jaw ends on the board, and lift."""
+        centre = self.ring(ring).position
+        aim = pose_for_tip(self.description, side, centre)
+        level = math.atan(math.tan(aim.yaw) / math.sin(aim.pitch))
+        ends = self.description.jaw_length * math.cos(self.description.high.jaw / 2)
+        self.jaw(side, 1.0)
+        self.aim(side, moved(centre, z=16), depth=ends, roll=level, seconds=0.6)
+        self.aim(side, moved(centre, z=-1), depth=ends)
+        self.jaw(side, 0.0)
+        self.shift(side, Point(0.0, 0.0, 0.02))
+
+    def history(self, ring):
+        """Return a ring's holders, or else its status, each time they changed."""
+        states = (scene.rings[ring] for scene in self.scenes)
+        return [
+            key for key, _ in itertools.groupby("+".join(s.holders) or s.status for s in states)
+        ]
 
     def flail(self, seed, seconds):
         """Thrash both tools about, mostly among the pegs, with steps of uneven length."""

@@ -1,0 +1,123 @@
+import itertools
+import math
+import os
+
+import pytest
+
+from lapsim_ros.geometry.kinematics import tip_point
+from lapsim_ros.signals.basics import NO_INDEX, Point, Side
+from lapsim_ros.signals.directive import RingReturn
+from lapsim_ros.signals.scene import Obstacle, RingStatus
+from lapsim_ros.sim.rotation import upward_axis
+from support.puppet import LEFT, Puppet, moved
+
+FLAIL_SECONDS = float(os.environ.get("LAPSIM_FLAIL_SECONDS", "10"))
+ROUND_SECONDS = 10  # after which the lost rings come back
+
+
+def dropped(point, seats=(0,)):
+    puppet = Puppet("friction", seats)
+    puppet.wait(0.05)  # a sleeping ring is woken by being moved
+    puppet.world._mechanics._bodies.put(0, point)
+    puppet.wait(1.5)
+    return puppet
+
+
+def test_a_ring_that_falls_on_a_peg_off_centre_tilts_and_slides_down_it(description):
+    puppet = dropped(moved(description.seats[8], x=3, z=15))
+    assert puppet.history(0) == ["seated", "moving", "seated"]
+    assert (puppet.ring().seat, puppet.ring().supported) == (8, True)
+    assert min(upward_axis(scene.rings[0].orientation).z for scene in puppet.scenes) < 0.99
+
+
+def test_a_ring_that_misses_its_peg_lies_loose(description):
+    ring = dropped(moved(description.seats[8], y=8, z=15)).ring()
+    assert (ring.status, ring.seat) == (RingStatus.LOOSE, NO_INDEX)
+    assert ring.position.z < description.board_top.z + description.peg_height
+
+
+def test_a_second_ring_on_a_peg_is_not_seated(description):
+    rings = dropped(moved(description.seats[1], z=15), seats=(0, 1)).scene.rings
+    assert [ring.status for ring in rings] == [RingStatus.LOOSE, RingStatus.SEATED]
+
+
+def test_a_ring_off_the_board_is_lost_until_it_is_returned():
+    puppet = dropped(Point(0.065, 0.04, -0.09))
+    assert puppet.ring().status is RingStatus.LOST
+    assert puppet.ring().position.z == pytest.approx(-0.120 + 0.0016, abs=1e-4)
+    puppet.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
+    puppet.wait(0.3)
+    assert puppet.history(0) == ["seated", "moving", "lost", "seated"]
+
+
+def test_a_return_waits_for_a_tool_to_leave_the_seat(description):
+    puppet = Puppet("assisted", seats=(0,))
+    puppet.aim(LEFT, moved(description.seats[4], y=-5, z=5))
+    puppet.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
+    assert puppet.step().rings[0].seat == 0
+    puppet.shift(LEFT, Point(0.0, 0.0, 0.02))
+    assert puppet.ring().seat == 4
+
+
+def test_a_peg_stops_a_tool_with_a_limited_force_and_lets_it_go_gently(description):
+    puppet = Puppet("assisted", seats=())
+    puppet.jaw(LEFT, 0.0)
+    puppet.aim(LEFT, moved(description.seats[2], y=-10, z=1), depth=0.018)
+    puppet.shift(LEFT, Point(0.0, 0.025, 0.0))
+    (contact,) = (contact for contact in puppet.scene.contacts if contact.other is Obstacle.PEG)
+    assert (contact.tool, contact.index) == (LEFT, 2)
+    assert 0.5 < contact.force < 2
+    assert puppet.scene.left.contact.y < description.seats[2].y
+    first = len(puppet.scenes)
+    puppet.shift(LEFT, Point(0.0, 0.0, 0.015))
+    tips = [scene.left.tip for scene in puppet.scenes[first:]]
+    assert max(itertools.starmap(math.dist, itertools.pairwise(tips))) < 0.009
+    assert puppet.scene.left.measured == pytest.approx(puppet.targets[LEFT], abs=1e-5)
+
+
+def test_a_nudged_ring_stays_seated(description):
+    puppet = Puppet("assisted")
+    puppet.jaw(LEFT, 0.0)
+    for y, z in ((-10, 15), (-10, -1), (-6.5, -1)):
+        puppet.aim(LEFT, moved(description.seats[0], y=y, z=z), depth=0.018)
+    assert puppet.ring().position.y > description.seats[0].y + 0.0005
+    assert puppet.history(0) == ["seated"]
+
+
+@pytest.mark.timeout(60 + 6 * FLAIL_SECONDS)
+@pytest.mark.parametrize("grasp", ["assisted", "friction"])
+def test_flailing_leaves_nothing_exploded_tunnelled_or_stuck(grasp):
+    puppet = Puppet(grasp)
+    description = puppet.description
+    for seed in range(math.ceil(FLAIL_SECONDS / ROUND_SECONDS)):
+        puppet.scenes = puppet.scenes[-1:]
+        puppet.flail(seed, ROUND_SECONDS)
+        come_home(puppet)
+        for before, after in itertools.pairwise(puppet.scenes):
+            for old, new in zip(before.rings, after.rings, strict=True):
+                x, y, z = new.position
+                over_board = abs(x) < 0.05 and 0.002 < y < 0.082
+                assert z > (-0.112 if over_board else -0.120) + 0.0008
+                assert math.dist(old.position, new.position) < 1.5 * after.duration
+        assert not any(warning.number for warning in puppet.world._mechanics._bodies._data.warning)
+        for side in Side:
+            home = tip_point(description, side, description.neutral(side))
+            assert math.dist(puppet.scene.tool(side).tip, home) < 1e-4
+        assert not {ring.status for ring in puppet.scene.rings} & {"held", "moving"}
+        return_rings(puppet, number=seed + 1)
+
+
+def come_home(puppet):
+    for side in Side:
+        puppet.targets[side] = puppet.targets[side]._replace(insertion=0.19, jaw=0.8)
+    puppet.wait(0.7)
+    for side in Side:
+        puppet.targets[side] = puppet.description.neutral(side)._replace(jaw=0.8)
+    puppet.wait(2)
+
+
+def return_rings(puppet, number):
+    requests = (RingReturn(number=number, ring=ring, seat=ring) for ring in range(6))
+    puppet.direct(ring_returns=tuple(requests))
+    puppet.wait(0.1)
+    puppet.direct(ring_returns=())

@@ -1,0 +1,204 @@
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+
+from lapsim_ros.geometry.kinematics import (
+    along,
+    pose_for_contact,
+    pose_for_tip,
+    shaft_direction,
+    tip_point,
+    tool_points,
+)
+from lapsim_ros.geometry.view import board_plane, view_planes, workspace_planes
+from lapsim_ros.settings.box import BoxSettings
+from lapsim_ros.settings.declare import build
+from lapsim_ros.settings.simulator import REFERENCE_RATES, RateSettings, SimulatorSettings
+from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.signals.scene import Limit, Obstacle
+from lapsim_ros.sim.clearance import CLEARANCE, Load
+from lapsim_ros.sim.resolver import Request, Resolver
+from support.puppet import LEFT, RIGHT, Puppet
+
+RATES = RateSettings().joints
+FASTEST = Joints(2.0, 2.0, 0.3, 10.0, 20.0)
+
+
+def capsules(description, side, pose, shaft_length):
+    points = tool_points(description, side, pose)
+    shaft = (along(points.tip, shaft_direction(pose), -shaft_length), points.tip)
+    jaws = zip(points.hinges, points.jaw_ends, strict=True)
+    return [(*shaft, description.shaft_radius), *((*jaw, description.jaw_radius) for jaw in jaws)]
+
+
+def between_segments(a, b, c, d):
+    """The least distance lies between the two lines' nearest points, or at one of four ends."""
+    a, b, c, d = map(np.array, (a, b, c, d))
+
+    def to_segment(point, start, end):
+        share = np.clip((point - start) @ (end - start) / ((end - start) @ (end - start)), 0, 1)
+        return np.linalg.norm(start + share * (end - start) - point)
+
+    s = np.linalg.lstsq(np.column_stack([b - a, c - d]), c - a, rcond=None)[0][0]
+    inner = to_segment(a + np.clip(s, 0, 1) * (b - a), c, d)
+    return min(inner, *(to_segment(*ends) for ends in ((a, c, d), (b, c, d), (c, a, b), (d, a, b))))
+
+
+def tool_gap(description, poses):
+    left, right = (capsules(description, s, poses[s], poses[s].insertion) for s in Side)
+    pairs = itertools.product(left, right)
+    return min(between_segments(*p[:2], *q[:2]) - p[2] - q[2] for p, q in pairs)
+
+
+def plane_gap(description, side, pose, planes):
+    parts = capsules(description, side, pose, 0.018)
+    return min(
+        plane.distance(end) - part[2] for plane in planes for part in parts for end in part[:2]
+    )
+
+
+def all_planes(description):
+    return (board_plane(description), *workspace_planes(description), *view_planes(description))
+
+
+def settle(description, targets, load=None):
+    resolver = Resolver(description)
+    poses = {side: description.neutral(side) for side in Side}
+    for _ in range(120):
+        requests = {
+            side: Request(
+                poses[side], targets.get(side, poses[side]), load if side is LEFT else None
+            )
+            for side in Side
+        }
+        resolved = resolver.resolve(requests, RATES, 1 / 60)
+        poses = {side: resolved[side].pose for side in Side}
+    return resolved
+
+
+@pytest.mark.parametrize(("seconds", "counted"), [(1 / 60, 1 / 60), (0.05, 0.05), (0.2, 0.05)])
+def test_each_joint_moves_at_its_reference_rate_for_50_ms_at_most(description, seconds, counted):
+    rates = build(SimulatorSettings, REFERENCE_RATES).max_rates.joints
+    requests = {side: Request(description.neutral(side), description.high) for side in Side}
+    resolved = Resolver(description).resolve(requests, rates, seconds)[LEFT]
+    speeds = (np.array(resolved.pose) - description.left_neutral) / counted
+    assert speeds == pytest.approx([*np.radians([22, 22]), 0.035, *np.radians([90, 480])])
+    assert resolved.limits == (Limit.RATE,)
+
+
+def test_a_free_target_is_reached_exactly(description):
+    target = pose_for_contact(description, LEFT, Point(-0.02, 0.03, -0.1), roll=1.0, jaw=0.3)
+    assert settle(description, {LEFT: target})[LEFT] == (target, (), ())
+
+
+@pytest.mark.parametrize("side", Side)
+def test_the_board_stops_closed_jaws_within_capture_of_every_seat(description, side):
+    aside = description.neutral(side.other)._replace(yaw=0.0, pitch=0.0, insertion=0.18)
+    for seat in description.seats:
+        target = pose_for_contact(description, side, seat)
+        pose, limits, contacts = settle(description, {side: target, side.other: aside})[side]
+        assert 0.006 < math.dist(tool_points(description, side, pose).contact, seat) < 0.009
+        assert plane_gap(description, side, pose, all_planes(description)) == pytest.approx(
+            CLEARANCE
+        )
+        assert limits == (Limit.BOARD,)
+        assert [(c.other, c.force) for c in contacts] == [(Obstacle.BOARD, 0.0)]
+        assert (pose.yaw, pose.pitch) == (target.yaw, target.pitch)
+
+
+@pytest.mark.parametrize(
+    ("tip", "limit"),
+    [(Point(-0.07, 0.04, -0.085), Limit.WORKSPACE), (Point(-0.02, 0.07, -0.04), Limit.VIEW)],
+)
+def test_walls_and_the_view_stop_a_tool_without_a_contact(description, tip, limit):
+    resolved = settle(description, {LEFT: pose_for_tip(description, LEFT, tip)})[LEFT]
+    assert limit in resolved.limits
+    assert Obstacle.TOOL not in [contact.other for contact in resolved.contacts]
+    assert plane_gap(description, LEFT, resolved.pose, all_planes(description)) > CLEARANCE - 1e-9
+
+
+def test_the_tools_stop_each_other(description):
+    targets = {s: pose_for_tip(description, s, Point(0.0, 0.042, -0.08)) for s in Side}
+    resolved = settle(description, targets)
+    gap = tool_gap(description, {side: resolved[side].pose for side in Side})
+    assert gap == pytest.approx(CLEARANCE, abs=1e-5)
+    for side in Side:
+        assert resolved[side].limits == (Limit.OTHER_TOOL,)
+        assert [(c.tool, c.other) for c in resolved[side].contacts] == [(side, Obstacle.TOOL)]
+
+
+def test_a_held_ring_meets_the_board_before_the_jaws(description):
+    load = Load(Point(0.0, 0.0, -0.0085), Quaternion())
+    target = pose_for_contact(description, LEFT, description.seats[3])
+    pose, limits, contacts = settle(description, {LEFT: target}, load)[LEFT]
+    underside = tool_points(description, LEFT, pose).contact.z - 0.0085 - 0.0016
+    assert underside == pytest.approx(-0.112 + CLEARANCE)
+    assert (limits, contacts) == ((Limit.BOARD,), ())
+
+
+def test_a_held_ring_stays_in_the_workspace(description):
+    load = Load(Point(-0.008, 0.0, 0.0), Quaternion())
+    target = pose_for_contact(description, LEFT, Point(-0.05, 0.042, -0.1))
+    pose = settle(description, {LEFT: target}, load)[LEFT].pose
+    edge = tool_points(description, LEFT, pose).contact.x - 0.008 - 0.0071
+    assert edge == pytest.approx(-0.053 + CLEARANCE, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("seed", "grasp", "rates"), [(1, "snap", RATES), (2, "friction", RATES), (3, "snap", FASTEST)]
+)
+def test_no_commands_break_a_constraint_or_move_a_pivot(seed, grasp, rates):
+    description, rng = BoxSettings().describe(grasp), random.Random(seed)
+    resolver, planes = Resolver(description), all_planes(description)
+    poses = {side: description.neutral(side) for side in Side}
+    met = set()
+    for step in range(400):
+        if step % 12 == 0:
+            targets = {
+                s: description.to_joints(Joints(*(rng.random() for _ in rates))) for s in Side
+            }
+        if step % 36 == 0:
+            point = Point(
+                rng.uniform(-0.03, 0.03), rng.uniform(0.02, 0.06), rng.uniform(-0.1, -0.07)
+            )
+            targets = {
+                s: pose_for_tip(description, s, point, roll=rng.uniform(-3, 3)) for s in Side
+            }
+        seconds = rng.choice((1 / 120, 1 / 60, 0.05))
+        resolved = resolver.resolve(
+            {s: Request(poses[s], targets[s]) for s in Side}, rates, seconds
+        )
+        for side, (pose, limits, _) in resolved.items():
+            assert description.clamp(pose) == pose
+            assert all(np.abs(np.subtract(pose, poses[side])) <= np.array(rates) * seconds + 1e-12)
+            assert plane_gap(description, side, pose, planes) >= CLEARANCE - 1e-9
+            pivot = along(
+                tip_point(description, side, pose), shaft_direction(pose), -pose.insertion
+            )
+            assert math.dist(pivot, description.pivot(side)) < 1e-12
+            assert bool(limits) == (pose != targets[side])
+            poses[side] = pose
+            met.update(limits)
+        assert tool_gap(description, poses) >= CLEARANCE - 1e-9
+    assert met == set(Limit) - {Limit.RIG}
+
+
+def test_no_commands_push_a_held_ring_out_of_bounds():
+    puppet, rng = Puppet("snap"), random.Random(4)
+    description = puppet.description
+    puppet.pick(LEFT, 3, error=(2, -2, 0))
+    for _ in range(20):
+        for side in (LEFT, RIGHT):
+            puppet.targets[side] = description.to_joints(
+                Joints(*(rng.random() for _ in range(4)), 0)
+            )
+        puppet.wait(0.3)
+    for scene in puppet.scenes:
+        for plane in all_planes(description):
+            x, y, z = plane.normal
+            extent = 0.0071 * math.hypot(x, y) + 0.0016 * abs(z)
+            assert plane.distance(scene.rings[3].position) - extent >= CLEARANCE - 1e-9
+    assert puppet.ring(3).holders == (LEFT,)
