@@ -6,7 +6,7 @@ BIN := .venv/bin
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: help setup demo run test lint format deps lock
+.PHONY: help setup demo run test lint format docs deps lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
@@ -32,6 +32,9 @@ lint: setup ## Check format, style, types and the import rules
 format: setup ## Format the code
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+docs: setup ## Write docs/parameters.md from the declarations
+	$(BIN)/python scripts/parameter_page.py > docs/parameters.md
 
 # A distribution's rclpy is built for the system's Python, whichever one is first on PATH.
 deps: PYTHON = /usr/bin/python3
