@@ -9,12 +9,13 @@ from lapsim_ros.signals.task import Phase
 class Trainer:
     """A `lapsim` process, with the latest word from its graph."""
 
-    def __init__(self, ros, *words, namespace="lapsim"):
+    def __init__(self, ros, *words, namespace="lapsim", **environment):
         self.ros = ros
         self.out = ros.folder / f"{namespace} séance"
         self.ports = ros.ports if namespace == "lapsim" else ros.probe(namespace)
         self.statuses = ros.collect(topics.TASK_STATUS, self.ports)
-        self.process = ros.lapsim(*words, "--headless", "--out", self.out, "--namespace", namespace)
+        words += ("--headless", "--out", self.out, "--namespace", namespace)
+        self.process = ros.lapsim(*words, **environment)
 
     @property
     def status(self):
