@@ -7,6 +7,7 @@ left outside the workspace, may stay as it is or improve.
 """
 
 import math
+import operator
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -62,6 +63,7 @@ class _Move:
     leashed: bool
     pairs: list[Pair]  # those near enough to matter
     floors: list[float]  # m; the least gap allowed for each of them
+    stuck: bool = False  # a further substep would get nowhere
 
 
 def approach(start: Joints, target: Joints, most: Joints) -> Joints:
@@ -146,11 +148,15 @@ class Resolver:
             for move in moves
         ]
         for _ in range(min(count, MOST_SUBSTEPS)):
-            before = [move.pose for move in moves]
             for move, stride in zip(moves, strides, strict=True):
-                self._substep(move, approach(move.pose, move.goal, stride))
-            if before == [move.pose for move in moves]:
-                return
+                if move.stuck:
+                    continue
+                before = move.pose
+                self._substep(move, approach(before, move.goal, stride))
+                move.stuck = move.pose == before
+                if not move.stuck:  # it may have made way for the other tool
+                    for other in moves:
+                        other.stuck = other.stuck and all(pair.normal for pair in other.pairs)
 
     def _substep(self, move: _Move, wanted: Joints) -> None:
         if pose := self._admit(move, wanted):
@@ -192,7 +198,9 @@ class Resolver:
         )
         shaft = shaft_direction(pose)
         for pair, slack in zip(move.pairs, slacks, strict=True):
-            slope = dot(pair.normal, shaft) if pair.normal else 0.0
+            if not pair.normal or slack > 2 * SUBSTEP:
+                continue
+            slope = dot(pair.normal, shaft)
             if slope > _TOLERANCE:
                 low = max(low, pose.insertion - (slack - _TOLERANCE / 100) / slope)
             elif slope < -_TOLERANCE:
@@ -205,8 +213,7 @@ class Resolver:
 
     def _slacks(self, move: _Move, pose: Joints) -> list[float]:
         self._clearances.place(move.side, pose)
-        gaps = self._clearances.gaps(move.pairs)
-        return [gap - floor for gap, floor in zip(gaps, move.floors, strict=True)]
+        return list(map(operator.sub, self._clearances.gaps(move.pairs), move.floors))
 
     def _outcome(self, move: _Move, target: Joints) -> Resolution:
         gaps = self._clearances.gaps(move.pairs)
