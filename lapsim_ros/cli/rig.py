@@ -12,9 +12,9 @@ from lapsim_ros.errors import LapsimError, suggest
 from lapsim_ros.geometry.urdf import make_urdf
 from lapsim_ros.graph.plan import make_plan, shipped_or_own
 from lapsim_ros.hardware.connect import open_bus, open_servos
-from lapsim_ros.hardware.rig import BAUD_RATES, HIGHEST_ID, Rig
+from lapsim_ros.hardware.rig import BAUD_RATES, EMULATED_PORT, HIGHEST_ID, Rig
 from lapsim_ros.hardware.rig_calibration import RigCalibration, rig_file_text
-from lapsim_ros.hardware.rig_file import check_baud, load_rig
+from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, load_rig
 from lapsim_ros.hardware.workshop import jog, readdress
 from lapsim_ros.settings.values import Rule, coerce
 from lapsim_ros.signals.basics import Joints, Side
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     home, move, release = add("home", _home), add("jog", _jog), add("release", _release)
     for each in (scan, change, calibrate):
         each.add_argument("--driver", required=True, choices=BAUD_RATES, help="the servo family")
-        each.add_argument("--port", required=True, help="the serial device")
+        each.add_argument("--port", required=True, help="the serial device, or 'emulated'")
     for each in (home, move, release):
         each.add_argument("file", metavar="FILE", help="the rig file")
     scan.add_argument("--baud", type=int, help="try only this baud rate")
@@ -98,11 +98,16 @@ def _calibrate(arguments: argparse.Namespace) -> None:
     path = arguments.file
     if path.exists() or not os.access(path.parent, os.W_OK):
         raise LapsimError(f"{path} exists or cannot be made; name a new file in a folder of yours")
+    if arguments.port == EMULATED_PORT:
+        ready_made = f"config/rigs/{arguments.driver}_emulated.yaml"
+        raise LapsimError(f"emulated servos cannot be moved by hand; use {ready_made} as it is")
     sides = list(Side) if arguments.tools == "both" else [Side(arguments.tools)]
+    needed = len(sides) * len(Joints._fields)
+    check_bandwidth(arguments.driver, arguments.baud, needed)
     with open_bus(arguments.driver, arguments.port, arguments.baud) as bus:
         print("Looking for servos", flush=True)
         ids = list(bus.scan())
-        if len(ids) < (needed := len(sides) * len(Joints._fields)):
+        if len(ids) < needed:
             raise LapsimError(
                 f"{len(ids)} servos answer, but {needed} are needed; "
                 "check with 'lapsim rig scan', or name one tool with --tools"
@@ -112,10 +117,12 @@ def _calibrate(arguments: argparse.Namespace) -> None:
         _ask(_GOING_LIMP)
         bus.write(bus.TORQUE, dict.fromkeys(ids, 0))
         calibration = RigCalibration(bus, ids, _ask, print)
-        tools = {side: calibration.tool(side) for side in sides}
-    text = rig_file_text(arguments.driver, arguments.port, arguments.baud, tools)
-    path.write_text(text, encoding="utf-8")
-    print(f"\nWrote {path}.")
+        tools = {}
+        for side in sides:  # saved one by one, so that giving up on the second loses only that
+            tools[side] = calibration.tool(side)
+            text = rig_file_text(arguments.driver, arguments.port, arguments.baud, tools)
+            path.write_text(text, encoding="utf-8")
+            print(f"\nWrote the {side} tool to {path}.")
     job = "home" if any(joint.multi_turn for joint in load_rig(path).joints) else "jog"
     print(f"Next: lapsim rig {job} {path}" + (" JOINT --by 0.01" if job == "jog" else ""))
 

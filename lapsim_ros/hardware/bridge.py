@@ -19,6 +19,7 @@ from lapsim_ros.signals.standard import Reply
 
 _LONGEST_CYCLE = 0.05  # s; after a stall, the goals do not leap to catch up
 _ESTOP_LIFETIME = 1.0  # s for which a message on the topic means that it is still pressed
+_MEETING = "waiting for the setpoints to meet the rig"
 
 
 class Bridge:
@@ -36,45 +37,34 @@ class Bridge:
         self._why_disabled = RigError("waiting to be enabled")
         self._why_holding = ""
         self._will_enable = enable_at_start
-        self._last_cycle = math.inf
+        self._first_cycle = self._last_cycle = math.inf
         self._last_estop = -math.inf
 
     def cycle(self, now: float) -> None:
         """Run one cycle."""
         seconds = min(max(now - self._last_cycle, 0.0), _LONGEST_CYCLE)
-        self._last_cycle = now
+        self._first_cycle, self._last_cycle = min(self._first_cycle, now), now
         try:
             self._monitor.check_alive(self._read(), seconds)
             if self._followers:
                 self._drive(now, seconds)
         except RigError as error:
             self._latch(error)
-        if self._will_enable and self._has_all_readings() and self.setpoints.is_heard(now):
-            self.enable(now)
+        if self._will_enable:
+            self._enable_once_ready(now)
 
     def enable(self, now: float) -> Reply:
         """Read every joint, and if all is well, hold the rig there until the setpoints meet it."""
-        self._will_enable = False  # one try: a later one could start with a hand in the rig
         if self._fault:
             return Reply(False, f"reset the fault first: {self._fault}")
         if self._followers:
             return Reply(True, "already enabled")
         try:
-            if objection := self.setpoints.objection(now):
-                raise RigError(objection)
-            self._monitor.check_ready(self._read())
-        except RigError as error:
-            self._why_disabled = error
-            return Reply(False, str(error))
-        for side, joints in self._joints.items():
-            self._followers[side] = Follower(joints, self._pose(side))
-        try:
-            self._driver.engage(self._goals())
+            self._read()
         except RigError as error:
             self._latch(error)
             return Reply(False, str(error))
-        self._why_holding = "waiting for the setpoints to meet the rig"
-        return Reply(True, "enabled")
+        return self._engage(now)
 
     def disable(self, reason: str) -> None:
         """Stop where the rig stands, with torque on, until it is enabled again."""
@@ -148,13 +138,47 @@ class Bridge:
                 return BridgeState.ENABLED, f"{joint.name} is at the end of its range", joint.name
         return BridgeState.ENABLED, "", ""
 
+    def _enable_once_ready(self, now: float) -> None:
+        """Wait for the rig and the simulator, and long enough to hear a stop that is held down."""
+        try:
+            self._monitor.check_sound(self._readings)
+        except RigError as error:
+            self._why_disabled = error
+            return
+        self._why_disabled = RigError("about to be enabled, once the simulator runs; stand clear")
+        if self.setpoints.is_heard(now) and now - self._first_cycle >= _ESTOP_LIFETIME:
+            self._engage(now)
+
+    def _engage(self, now: float) -> Reply:
+        """Apply torque where the joints were read just now, unless anything speaks against it."""
+        self._will_enable = False  # one try: a later one could start with a hand in the rig
+        try:
+            if objection := self.setpoints.objection(now):
+                raise RigError(objection)
+            self._monitor.check_ready(self._readings)
+        except RigError as error:
+            self._why_disabled = error
+            return Reply(False, str(error))
+        self._monitor.forget_lags()
+        for side, joints in self._joints.items():
+            self._followers[side] = Follower(joints, self._pose(side))
+        try:
+            self._driver.engage(self._goals())
+        except RigError as error:
+            self._latch(error)
+            return Reply(False, str(error))
+        self._why_holding = _MEETING
+        return Reply(True, "enabled")
+
     def _drive(self, now: float, seconds: float) -> None:
         keeps_up = self._monitor.check_driven(self._readings, self._goals(), seconds)
         description = self.setpoints.description
+        silent = [joint.name for joint in self._rig.joints if joint.name not in self._readings]
+        self._why_holding = _MEETING
         for side, follower in self._followers.items():
-            if not self._has_all_readings():
+            if silent:
                 follower.hold()
-                self._why_holding = "waiting for a joint to answer"
+                self._why_holding = f"waiting for {silent[0]} to answer"
             elif description is None or (setpoint := self.setpoints.pose(side, now)) is None:
                 follower.hold()
                 self._why_holding = f"waiting for the simulator's {side} setpoint"
@@ -188,9 +212,6 @@ class Bridge:
         self._readings = {}
         self._readings = self._driver.read()
         return self._readings
-
-    def _has_all_readings(self) -> bool:
-        return len(self._readings) == len(self._rig.joints)
 
     def _pose(self, side: Side) -> Joints:
         return Joints(*(self._readings[joint.name].position for joint in self._joints[side]))

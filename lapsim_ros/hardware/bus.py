@@ -1,8 +1,9 @@
 """What both servo families' buses share: retried sync reads, and sync writes that are checked."""
 
+import operator
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from lapsim_ros.errors import LapsimError
@@ -13,6 +14,8 @@ SPEED_HEADROOM = 1.25  # of a servo's own speed limit over the bridge's, so that
 _READ_TRIES = 3
 _WRITE_TRIES = 8
 _RETRY_PAUSE = 0.02  # s; a servo is deaf while it stores a setting
+
+Check = Callable[[int, int], bool]  # whether a value was taken, given it and what was read back
 
 
 class Register(NamedTuple):
@@ -149,7 +152,9 @@ class ServoBus(ABC):
         if parameters:
             self._sync_write(register, parameters)
 
-    def write(self, register: Register, values: Mapping[int, int], *, within: int = 0) -> None:
+    def write(
+        self, register: Register, values: Mapping[int, int], is_taken: Check = operator.eq
+    ) -> None:
         """Write one register of several servos, and read it back, since a refusal is silent."""
         left, blocks = dict(values), {}
         for _ in range(_WRITE_TRIES):
@@ -158,7 +163,7 @@ class ServoBus(ABC):
             left = {
                 servo_id: value
                 for servo_id, value in left.items()
-                if servo_id not in blocks or abs(blocks[servo_id].get(register) - value) > within
+                if servo_id not in blocks or not is_taken(value, blocks[servo_id].get(register))
             }
             if not left:
                 return

@@ -17,7 +17,7 @@ _NO_ROTATION = 1e-6  # the norm of a quaternion that was left empty
 
 
 def grasp_frame(description: Description, side: Side, pose: Joints) -> tuple[Point, Quaternion]:
-    """Return the point between the closed jaws; z runs down the shaft, and the jaws open along x."""
+    """Return the point between the closed jaws; z runs down the shaft, and they open along x."""
     position = kinematics.contact_point(description, side, pose._replace(jaw=0.0))
     x, y, z, w = kinematics.orientation(pose)
     return position, Quaternion(x=w, y=z, z=-y, w=-x)  # half a turn about its own x

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -11,6 +12,7 @@ import dynamixel_sdk as sdk
 from lapsim_ros.hardware.bus import (
     SPEED_HEADROOM,
     Block,
+    Check,
     Register,
     ServoBus,
     ServoError,
@@ -23,10 +25,13 @@ from lapsim_ros.hardware.serial_port import SerialPort
 _RETURN_DELAY = Register("return delay", 9)
 _DRIVE_MODE = Register("drive mode", 10)
 _MODE = Register("operating mode", 11)
+_SECONDARY_ID = Register("secondary id", 12)
 _HOMING_OFFSET = Register("homing offset", 20, 4)
 _PWM_LIMIT = Register("PWM limit", 36, 2)
 _MAX_POSITION = Register("highest position", 48, 4)
 _MIN_POSITION = Register("lowest position", 52, 4)
+_STARTUP = Register("startup configuration", 60)
+_SHUTDOWN = Register("shutdown conditions", 63)
 _HARDWARE_ERROR = Register("hardware error", 70)
 _WATCHDOG = Register("bus watchdog", 98)
 _GOAL_PWM = Register("torque limit", 100, 2)
@@ -37,6 +42,8 @@ _POSITION = Register("present position", 132, 4, signed=True)
 
 _POSITION_MODE, _MULTI_TURN_MODE = 3, 4
 _UNWANTED_DRIVE_BITS = 0x04 | 0x08  # a profile by time; torque on at any goal
+_NO_SECONDARY_ID = 255  # with one, a servo would also obey another joint's goals
+_PROTECTIONS = 0x04 | 0x20  # against overheating and overload
 _ALERT_BIT = 0x80
 _ALARMS = {
     0x01: "a wrong supply voltage",
@@ -49,6 +56,7 @@ _FULL_PWM = 885
 _VELOCITY_UNIT = 0.229 * TICKS_PER_TURN / 60  # ticks/s
 _MOST_VELOCITY = 32_767
 _WATCHDOG_COUNT = 8  # of 20 ms
+_WATCHDOG_TRIPPED = 0xFF
 _JITTER = 8  # ticks; allows for firmware whose goal follows the shaft while torque is off
 _LONG_GAP = 0.1  # s between polls, after which the watchdog may have tripped
 _MODEL_NUMBERS = {
@@ -92,14 +100,17 @@ class DynamixelBus(ServoBus):
         yield from sorted(found)
 
     def wanted_settings(self, servo_id: int, limits: tuple[int, int] | None) -> dict[Register, int]:
-        """Ask for the right position mode, a profile by speed, and no return delay."""
-        stored = self.read_one(servo_id, _RETURN_DELAY.through(_MIN_POSITION))
+        """Ask for the right position mode, a profile by speed, and nothing done unasked."""
+        stored = self.read_one(servo_id, _RETURN_DELAY.through(_SHUTDOWN))
         if stored.get(_HOMING_OFFSET):
             raise ServoError(servo_id, "has a Homing Offset; set it to 0 in Dynamixel Wizard")
         wanted = {
             _RETURN_DELAY: 0,
             _DRIVE_MODE: stored.get(_DRIVE_MODE) & ~_UNWANTED_DRIVE_BITS,
             _MODE: _POSITION_MODE if limits else _MULTI_TURN_MODE,
+            _SECONDARY_ID: _NO_SECONDARY_ID,
+            _STARTUP: 0,  # it could apply torque at power-up, or bring back a stale homing mark
+            _SHUTDOWN: stored.get(_SHUTDOWN) | _PROTECTIONS,
         }
         if limits:
             wanted[_MIN_POSITION], wanted[_MAX_POSITION] = limits
@@ -138,8 +149,8 @@ class DynamixelBus(ServoBus):
         self.write(_PROFILE_ACCELERATION, dict.fromkeys(ids, 0))
         self.write(_PROFILE_VELOCITY, {joint.id: _profile_velocity(joint) for joint in goals})
         self.write(_GOAL_PWM, {joint.id: self._goal_pwm(joint) for joint in goals})
-        self.write(_GOAL, {joint.id: ticks for joint, ticks in goals.items()}, within=_JITTER)
-        self.write(_WATCHDOG, dict.fromkeys(ids, _WATCHDOG_COUNT))
+        self.write(_GOAL, {joint.id: ticks for joint, ticks in goals.items()}, _is_near)
+        self.write(_WATCHDOG, dict.fromkeys(ids, _WATCHDOG_COUNT), _is_set_or_tripped)
 
     def set_goals(self, goals: Mapping[int, int]) -> None:
         """Send goals in two's complement."""
@@ -151,10 +162,12 @@ class DynamixelBus(ServoBus):
         self._protocol.reboot(self.port, servo_id)
         self.read_one(servo_id, self.MODEL)
 
-    def write(self, register: Register, values: Mapping[int, int], *, within: int = 0) -> None:
+    def write(
+        self, register: Register, values: Mapping[int, int], is_taken: Check = operator.eq
+    ) -> None:
         """Write and check, and forget what was known of the servos' health."""
         self._health.clear()
-        super().write(register, values, within=within)
+        super().write(register, values, is_taken)
 
     def _goal_pwm(self, joint: RigJoint) -> int:
         stored_limit = self.read_one(joint.id, _PWM_LIMIT).get(_PWM_LIMIT)
@@ -174,6 +187,15 @@ class DynamixelBus(ServoBus):
         self._protocol.syncWriteTxOnly(
             self.port, register.address, register.size, parameters, len(parameters)
         )
+
+
+def _is_near(goal: int, found: int) -> bool:
+    return abs(found - goal) <= _JITTER
+
+
+def _is_set_or_tripped(count: int, found: int) -> bool:
+    # After a stall just now it has tripped again, which the next poll will find.
+    return found in (count, _WATCHDOG_TRIPPED)
 
 
 def _profile_velocity(joint: RigJoint) -> int:

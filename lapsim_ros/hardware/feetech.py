@@ -20,6 +20,7 @@ from lapsim_ros.hardware.serial_port import SerialPort
 _MIN_POSITION = Register("lowest position", 9, 2)
 _MAX_POSITION = Register("highest position", 11, 2)
 _PHASE = Register("phase", 18)
+_UNLOADING = Register("unload conditions", 19)
 _RESOLUTION = Register("angular resolution", 30)
 _MODE = Register("operating mode", 33)
 _ACCELERATION = Register("acceleration", 41)
@@ -31,6 +32,7 @@ _POSITION = Register("present position", 56, 2)
 
 _POSITION_MODE = 0
 _FINE_SPEED_BIT, _MULTI_TURN_BIT = 0x04, 0x10  # of the phase, whose other bits must not change
+_PROTECTIONS = 0x04 | 0x20  # against overheating and overload
 _ALARMS = {
     0x01: "a wrong supply voltage",
     0x02: "an encoder error",
@@ -40,7 +42,7 @@ _ALARMS = {
 }
 _SIGN_BIT = 15
 _FULL_TORQUE = 1000
-_COARSE_SPEED_UNIT = 50  # ticks/s; the fine one is 1
+_COARSE_SPEED_UNIT = 50  # ticks/s; the fine one is 1, but the servo resolves no more than this
 _MOST_SPEED = 32_767
 _REPLY_OVERHEAD = 6  # bytes around the data
 
@@ -73,6 +75,7 @@ class FeetechBus(ServoBus):
         wanted = {
             _MODE: _POSITION_MODE,
             _RESOLUTION: 1,
+            _UNLOADING: stored.get(_UNLOADING) | _PROTECTIONS,
             _PHASE: stored.get(_PHASE) & ~_MULTI_TURN_BIT | (0 if limits else _MULTI_TURN_BIT),
         }
         wanted[_MIN_POSITION], wanted[_MAX_POSITION] = limits or (0, 0)
@@ -119,7 +122,8 @@ class FeetechBus(ServoBus):
         fine = self.read_one(joint.id, _PHASE).get(_PHASE) & _FINE_SPEED_BIT
         # Rounded up, since zero may mean no limit at all.
         ticks_a_second = SPEED_HEADROOM * joint.max_speed * abs(joint.readings_per_unit)
-        return min(math.ceil(ticks_a_second / (1 if fine else _COARSE_SPEED_UNIT)), _MOST_SPEED)
+        steps = math.ceil(ticks_a_second / _COARSE_SPEED_UNIT)
+        return min(steps * (_COARSE_SPEED_UNIT if fine else 1), _MOST_SPEED)
 
     def _sync_read(self, ids: Sequence[int], span: Register) -> Iterator[tuple[int, Block]]:
         # The SDK's GroupSyncRead keeps the old values when no reply comes.

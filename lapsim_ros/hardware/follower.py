@@ -11,6 +11,7 @@ from lapsim_ros.signals.description import Description
 SLOW = 0.2  # of the speed limits, while the tool is outside the workspace or the joint ranges
 # How near a setpoint must be to the tool before it is followed; rad and m.
 MEETING_DISTANCE = Joints(yaw=0.02, pitch=0.02, insertion=0.002, roll=0.05, jaw=0.05)
+_STILL = 0.1  # of the meeting distance; a setpoint that moves less is only an encoder's noise
 _WORKSPACE_MARGIN = 0.002  # m; the simulator lets a tool touch the workspace's walls
 _SHAFT = slice(0, 3)  # the joints that place the tip
 
@@ -24,6 +25,7 @@ class Follower:
         self.goal = pose
         self.following = False
         self.at_limit: RigJoint | None = None
+        self._met_at: dict[str, float] = {}  # by axis, until its setpoint moves on from there
 
     def hold(self) -> None:
         """Keep the goal, and so the jaw's grip, until a setpoint meets the tool again."""
@@ -36,12 +38,26 @@ class Follower:
         if not self.following:
             gaps = zip(setpoint, description.clamp(measured), MEETING_DISTANCE, strict=True)
             self.following = all(abs(a - b) <= most for a, b, most in gaps)
+            self._met_at = setpoint._asdict()
             return
-        target = self._inside_limits(setpoint)
+        target = self._inside_limits(self._keeping_goals(setpoint))
         allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
         ways = zip(self.joints, self.goal, target, strict=True)
         needed = max(abs(end - start) / joint.max_speed for joint, start, end in ways)
         self.goal = target if needed <= allowed else _between(self.goal, target, allowed / needed)
+
+    def _keeping_goals(self, setpoint: Joints) -> Joints:
+        """Leave a joint the goal that it held until its setpoint asks for something new.
+
+        A setpoint meets a loaded joint short of its goal. Taking that for the goal would let the
+        tool sink a little, and the jaw slacken, after every hold.
+        """
+        for axis, met_at in list(self._met_at.items()):
+            wanted, goal = getattr(setpoint, axis), getattr(self.goal, axis)
+            still = abs(wanted - met_at) <= _STILL * getattr(MEETING_DISTANCE, axis)
+            if not (still or (axis == "jaw" and goal < wanted < met_at)):
+                del self._met_at[axis]
+        return setpoint._replace(**{axis: getattr(self.goal, axis) for axis in self._met_at})
 
     def _inside_limits(self, setpoint: Joints) -> Joints:
         """Clamp a setpoint, but stop the whole shaft where one of its joints meets a limit.

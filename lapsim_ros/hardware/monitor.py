@@ -6,9 +6,13 @@ from collections.abc import Mapping, Sequence
 from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.rig import RigJoint
 
-# Both count only time in which the bridge was running, so a stalled computer adds little.
+# All count only time in which the bridge was running, so a stalled computer adds little.
 SILENCE_LIMIT = 0.5  # s without a reading
 LAG_LIMIT = 0.2  # s with too large a following error
+BLOCKED_LIMIT = 1.0  # s without progress towards a goal that is some way off
+# The simulator keeps its setpoints near the rig, so a jam alone never adds up to `max_error`.
+_BLOCKED_ERROR = 1 / 4  # of max_error
+_PROGRESS = 1 / 16  # of max_error
 
 
 class Monitor:
@@ -19,6 +23,12 @@ class Monitor:
         self._silence_hint = silence_hint
         self._silent_for: dict[str, float] = {}  # of the joints that have ever answered
         self._behind_for: dict[str, float] = defaultdict(float)
+        self._blocked: dict[str, tuple[float, float]] = {}  # where, and for how long
+
+    def forget_lags(self) -> None:
+        """Start anew, as when the goals do."""
+        self._behind_for.clear()
+        self._blocked.clear()
 
     def check_alive(self, readings: Mapping[str, Reading], seconds: float) -> None:
         """Check, `seconds` after the last time, for alarms and lasting silence."""
@@ -43,11 +53,11 @@ class Monitor:
             error = abs(goals[joint.name] - reading.position)
             behind_for = self._behind_for[joint.name] + seconds if error > joint.max_error else 0.0
             self._behind_for[joint.name] = behind_for
-            if behind_for >= LAG_LIMIT:
-                self._behind_for.clear()
+            blocked_for = self._blocked_for(joint, reading.position, error, seconds)
+            if behind_for >= LAG_LIMIT or blocked_for >= BLOCKED_LIMIT:
                 raise RigError(
                     f"has a following error of {error:.3f} {joint.unit}; free it, "
-                    "or lower its max_speed",
+                    "lower its max_speed or raise its max_torque",
                     joint.name,
                 )
         return not any(self._behind_for.values())
@@ -76,6 +86,14 @@ class Monitor:
                     f"{joint.high:g}; move it inside by hand",
                     joint.name,
                 )
+
+    def _blocked_for(self, joint: RigJoint, position: float, error: float, seconds: float) -> float:
+        place, before = self._blocked.pop(joint.name, (position, 0.0))
+        pushing = error > _BLOCKED_ERROR * joint.max_error and joint.axis != "jaw"  # a jaw grips
+        if not pushing or abs(position - place) > _PROGRESS * joint.max_error:
+            return 0.0
+        self._blocked[joint.name] = place, before + seconds
+        return before + seconds
 
     def _silence(self, joint: RigJoint) -> RigError:
         return RigError(f"does not answer; {self._silence_hint}", joint.name)

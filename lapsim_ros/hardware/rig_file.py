@@ -29,12 +29,15 @@ FORMAT_VERSION = 1
 _DRIVERS = (*BAUD_RATES, ROS_DRIVER)
 # How far the servos count from wherever they were switched on, less that first turn.
 _MOST_TICKS = {"dynamixel": 250 * TICKS_PER_TURN, "feetech": 7 * TICKS_PER_TURN}
+_LOWEST_RATE = 20.0  # Hz; any slower, and a rig could not be held within 200 ms
+_CYCLE_BITS = {"dynamixel": (890, 210), "feetech": (160, 280)}  # for the bus, and for each servo
+_FASTEST_INSERTION = 0.5  # m/s; more is a slip of the unit
 _TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class _Top:
-    rate: float = param(100.0, "Cycles a second", unit="Hz", low=20.0, high=250.0)
+    rate: float = param(100.0, "Cycles a second", unit="Hz", low=_LOWEST_RATE, high=250.0)
 
 
 @dataclass(frozen=True)
@@ -113,11 +116,22 @@ def check_baud(driver: str, baud: int) -> None:
         raise LapsimError(f"'baud' is {baud}; {driver} servos take {rates}")
 
 
+def check_bandwidth(driver: str, baud: int, servos: int) -> None:
+    """Refuse a baud rate at which the bridge would be too slow to be safe."""
+    fixed, each = _CYCLE_BITS[driver]
+    if baud < _LOWEST_RATE * (fixed + each * servos):
+        raise LapsimError(
+            f"'baud' is {baud}, too slow to drive {servos} servos safely; "
+            "give each 1000000 with 'lapsim rig set --new-baud'"
+        )
+
+
 def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
     top = _section(_BusTop, entries, also=tuple(Side))
     check_baud(driver, top.baud)
     joints = _joints(tools, lambda side, axis, entry: _bus_joint(driver, side, axis, entry))
     _refuse_twins(joints, "id", lambda joint: joint.id)
+    check_bandwidth(driver, top.baud, len(joints))
     return Rig(
         driver=driver,
         joints=joints,
@@ -213,6 +227,10 @@ def _common(side: Side, axis: str, entry: _Joint) -> dict[str, Any]:
         raise LapsimError(f"'range' [{low:g}, {high:g}] is empty; give the lower position first")
     if not entry.direction:
         raise LapsimError("'direction' is 0; write 1 or -1")
+    if axis == "insertion" and entry.max_speed > _FASTEST_INSERTION:
+        raise LapsimError(
+            f"'max_speed' is {entry.max_speed:g}; give it in m/s, {_FASTEST_INSERTION} at most"
+        )
     limits = {"max_speed": entry.max_speed, "max_error": entry.max_error or default_max_error(axis)}
     return {"side": side, "axis": axis, "low": low, "high": high, **limits}
 

@@ -10,6 +10,7 @@ from lapsim_ros.signals.description import Description
 
 SETPOINT_LIFETIME = 0.125  # s after its arrival; it leaves the servos 75 ms to come to rest
 _SETTLING_TIME = 1.0  # s for which one source must have been alone, and within which it was heard
+_LINGERING = 25.0  # s; ROS goes on counting a killed publisher for up to 20
 _SECOND_PUBLISHER = "a second node publishes setpoints"
 
 
@@ -21,7 +22,8 @@ class Setpoints:
         self._latest = dict.fromkeys(tools, (-math.inf, ToolCommand.hold()))
         self._source: str | None = None
         self._source_changed = -math.inf
-        self._publishers = 0
+        self._replaced: dict[str, float] = {}  # sources that fell silent for good, and when
+        self._has_rival = False
 
     def on_description(self, description: Description) -> str:
         """Take the joint ranges that give the setpoints their meaning."""
@@ -32,15 +34,19 @@ class Setpoints:
         """Take a setpoint that has just arrived."""
         self._latest[side] = now, setpoint
         before, self._source = self._source, setpoint.source
-        if before in (None, setpoint.source):
+        if before is None or before == setpoint.source:
             return ""
+        # A source that comes back was never replaced: the two are taking turns.
+        came_back = setpoint.source in self._replaced
+        self._replaced = {} if came_back else self._replaced | {before: now}
         self._source_changed = now
         return f"the simulator restarted, or {_SECOND_PUBLISHER}"
 
-    def on_publishers(self, count: int) -> str:
-        """Take the largest number of publishers on any tool's topic."""
-        self._publishers = count
-        return f"the simulator restarted, or {_SECOND_PUBLISHER}" if count > 1 else ""
+    def on_publishers(self, count: int, now: float) -> str:
+        """Take the largest number of publishers on any tool's topic, killed ones included."""
+        self._replaced = {old: at for old, at in self._replaced.items() if now - at < _LINGERING}
+        self._has_rival = count > 1 + len(self._replaced)
+        return f"the simulator restarted, or {_SECOND_PUBLISHER}" if self._has_rival else ""
 
     def pose(self, side: Side, now: float) -> Joints | None:
         """Return a tool's setpoint in rad and m, if it is fit to follow."""
@@ -59,6 +65,8 @@ class Setpoints:
         """Return why motion cannot be enabled, or an empty string."""
         if not self.is_heard(now):
             return "no simulator sends setpoints; start one"
-        if self._publishers > 1 or now - self._source_changed < _SETTLING_TIME:
-            return f"{_SECOND_PUBLISHER}; stop it, or give ROS 20 s to forget a killed simulator"
+        if self._has_rival:
+            return f"{_SECOND_PUBLISHER}; stop it (ROS takes 20 s to forget a killed one)"
+        if now - self._source_changed < _SETTLING_TIME:
+            return f"the simulator has only just restarted, or {_SECOND_PUBLISHER}; try again"
         return ""

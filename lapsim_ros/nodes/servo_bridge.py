@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState as JointStateMessage
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Bool, Float64MultiArray
 
 from lapsim_ros.errors import LapsimError
 from lapsim_ros.graph.parts.servo_bridge import ServoBridgeNode, read_rig
-from lapsim_ros.graph.topics import JOINT_STATES, Topic
+from lapsim_ros.graph.topics import ESTOP, JOINT_STATES, Topic
 from lapsim_ros.hardware.first_start import is_first_start
 from lapsim_ros.hardware.rig import Rig, RosTopics
 from lapsim_ros.hardware.ros_driver import RosDriver
@@ -29,7 +29,11 @@ def _wire(ports: RosPorts, settings: ServoBridgeSettings) -> ServoBridgeNode:
         ports.log("this may be a restart, so the servos wait to be enabled", Level.WARN)
         settings = replace(settings, enable_at_start=False)
     rig = read_rig(settings)
-    return ServoBridgeNode(ports, settings, _ros_driver(ports, rig, rig.ros) if rig.ros else None)
+    part = ServoBridgeNode(ports, settings, _ros_driver(ports, rig, rig.ros) if rig.ros else None)
+    # The part's reliable reader would never hear a button that sends with best effort.
+    on_estop = ports.decoding(ESTOP, part.on_estop)
+    ports.node.create_subscription(Bool, ESTOP.name, on_estop, qos_profile_sensor_data)
+    return part
 
 
 def _ros_driver(ports: RosPorts, rig: Rig, topics: RosTopics) -> RosDriver:

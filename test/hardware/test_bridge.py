@@ -6,6 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from lapsim_ros.graph import topics
+from lapsim_ros.hardware.dynamixel import DynamixelBus
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.commands import ToolCommand
 from lapsim_ros.signals.health import Level
@@ -146,11 +147,31 @@ def test_the_watchdog_stops_a_dynamixel_and_is_set_again_with_the_speed_limit(ma
     assert FAULT not in {state.state for state in bench.states}
 
 
+def test_a_stall_while_the_watchdog_is_being_set_is_no_fault(make_bench, monkeypatch):
+    bench = moving(make_bench())
+    send = DynamixelBus.send
+
+    def send_and_stall(bus, register, values):
+        send(bus, register, values)
+        if register.address == WATCHDOG and any(values.values()):
+            bus.read(values, register)  # so that the servos have surely taken it
+            bench.servos.advance(0.2)
+
+    bench.servos.advance(0.2)
+    with monkeypatch.context() as patch:
+        patch.setattr(DynamixelBus, "send", send_and_stall)
+        bench.run(0.3)
+    bench.run(0.8)
+    assert bench.pose == approx(AWAY, abs=TICK)
+    assert FAULT not in {state.state for state in bench.states}
+
+
 def test_a_simulator_restart_disables_until_enabled_again(make_bench):
     bench = make_bench().start(enable_at_start=True)
     bench.simulator.target = AWAY
     bench.run_until(ENABLED)
     bench.simulator.source = "simulator/2"
+    bench.ports.publisher(topics.SETPOINT[Side.LEFT])  # ROS still counts the killed one
     assert "restarted" in bench.run_until(DISABLED).reason
     assert not bench.call(topics.ENABLE_SERVOS).success  # the two might still alternate
     assert_stays(bench, settling=1.0)
@@ -163,6 +184,15 @@ def test_a_second_publisher_disables_even_under_the_same_source(make_bench):
     bench.ports.publisher(topics.SETPOINT[Side.LEFT])
     assert "second" in bench.run_until(DISABLED, 0.2).reason
     assert_stays(bench)
+    assert "second" in bench.call(topics.ENABLE_SERVOS).message
+
+
+def test_a_second_publisher_that_spoke_once_is_not_taken_for_a_killed_simulator(make_bench):
+    bench = moving(make_bench())
+    stray = ToolCommand.of(DESCRIPTION.to_fractions(NEUTRAL), source="stray")
+    bench.ports.publisher(topics.SETPOINT[Side.LEFT]).publish(stray)
+    bench.run_until(DISABLED, 0)
+    assert_stays(bench, settling=1.0)
     assert "second" in bench.call(topics.ENABLE_SERVOS).message
 
 
@@ -179,19 +209,29 @@ def test_enable_at_start_has_one_chance(make_bench, event):
     bench = make_bench()
     if event == "refusal":
         bench.place(NEUTRAL._replace(yaw=0.7))
-    bench.start(enable_at_start=True)
+    bench.start(enable_at_start=True).run(0.8)
+    assert "about to be enabled" in bench.state.reason
     if event == "disable":
-        bench.run_until(ENABLED)
         assert bench.call(topics.DISABLE_SERVOS).success
-    elif event == "estop":
+    elif event == "estop":  # held down since before the start, and repeated only now
         bench.ports.publisher(topics.ESTOP).publish(Bool(True))
-        bench.run(1.1)
-        assert bench.call(topics.RESET_SERVOS).success
+    bench.run(1.1)
+    assert bench.call(topics.RESET_SERVOS).success
+    assert bench.torques == {False}
     bench.place(NEUTRAL)
     bench.simulator.target = AWAY
     bench.run(0.3)
     assert bench.state.state is DISABLED
     assert bench.pose == approx(NEUTRAL, abs=TICK)
+
+
+def test_enable_at_start_outlasts_lost_replies(make_bench):
+    bench = make_bench().start(enable_at_start=True)
+    bench.run(0.9)
+    bench.servos.alter(PITCH, replies_to_corrupt=30)
+    bench.run(0.1)
+    assert "left_pitch does not answer" in bench.state.reason
+    bench.run_until(ENABLED)
 
 
 def test_it_moves_slowly_outside_the_workspace(make_bench):

@@ -50,6 +50,8 @@ def test_the_shipped_files_load(tmp_path, name, tools):
         ("left.insertion.multi_turn", False, "left.insertion: .* set 'multi_turn: true'"),
         ("left.insertion.ticks_per_unit", 1e6, "feetech servos count only"),
         ("baud", 9600, "feetech servos take 38400"),
+        ("baud", 38400, "too slow to drive 10 servos"),
+        ("left.insertion.max_speed", 10, "left.insertion: 'max_speed' is 10; give it in m/s"),
         ("version", 2, "this release reads version 1"),
         ("version", GONE, "'version' is missing"),
         ("driver", "fetech", "did you mean 'feetech'"),

@@ -25,13 +25,35 @@ def test_an_unknown_model_is_refused(make_bench, family):
         pass
 
 
+def test_a_dynamixel_is_rid_of_settings_that_would_act_unasked(make_bench):
+    bench = make_bench()
+    secondary_id, startup, shutdown = 12, 60, 63
+    for address, value in ((secondary_id, PITCH), (startup, 3), (shutdown, 0x01)):
+        bench.servos.call(YAW, "put", address, 1, value)
+    with open_servos(bench.rig):
+        bench.servos.call(YAW, "power_cycle")
+    assert bench.torques == {False}
+    assert [bench.servos.call(YAW, "get", at) for at in (secondary_id, shutdown)] == [255, 0x25]
+
+
+def test_the_servo_itself_limits_the_speed_however_low(make_bench, family):
+    bench = make_bench(family, {"yaw": {"max_speed": 0.02}})
+    with open_servos(bench.rig) as driver:
+        driver.engage(positions(driver))
+        driver.read()
+        driver.write({"left_yaw": 0.3})
+        driver.read()
+        bench.servos.advance(0.1)
+    assert 0.002 < bench.pose.yaw - NEUTRAL.yaw < 0.005
+
+
 def test_new_limits_do_not_drop_a_tool_that_is_held(make_bench, family):
     bench = make_bench(family)
     with open_servos(bench.rig) as driver:
         driver.engage(positions(driver))
     narrower = (replace(bench.rig.joints[0], high=0.1), *bench.rig.joints[1:])
     with (
-        pytest.raises(LapsimError, match=r"left_yaw .* lapsim rig release"),
+        pytest.raises(LapsimError, match=r"left_yaw .* 'lapsim rig release"),
         open_servos(replace(bench.rig, joints=narrower)),
     ):
         pass

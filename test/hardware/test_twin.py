@@ -1,18 +1,23 @@
 """The real simulator as the twin of an emulated left tool, with the right one simulated."""
 
+import math
 from dataclasses import replace
 
 import pytest
 
 from lapsim_ros.geometry.kinematics import tip_point, tool_points
+from lapsim_ros.geometry.reach import tool_end
 from lapsim_ros.graph import topics
+from lapsim_ros.graph.parts.point_visitor import PointVisitorNode
 from lapsim_ros.graph.parts.simulator import SimulatorNode
+from lapsim_ros.settings.point_visitor import PointVisitorSettings
 from lapsim_ros.settings.simulator import SimulatorSettings
 from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.commands import ToolCommand
+from lapsim_ros.signals.commands import COMMAND_LIFETIME, ToolCommand
 from lapsim_ros.signals.scene import Plant
+from lapsim_ros.signals.servos import BridgeState
 from lapsim_ros.sim.inputs import NO_REFEREE
-from support.rig import AWAY, DESCRIPTION, NEUTRAL
+from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW
 
 
 class Twin:
@@ -40,6 +45,7 @@ def test_the_twin_shows_the_rig_and_retry_moves_nothing(make_bench):
     assert (twin.scene.left.plant, twin.scene.right.plant) == (Plant.RIG, Plant.KINEMATIC)
 
     twin.target = None
+    bench.run(COMMAND_LIFETIME)
     bench.enable()
     bench.ports.publisher(topics.DIRECTIVE).publish(replace(NO_REFEREE, attempt=2))
     bench.run(0.4)
@@ -58,6 +64,62 @@ def test_the_board_stops_a_rig_that_is_slower_than_the_simulator(make_bench):
         end.z for pose in bench.path for end in tool_points(DESCRIPTION, Side.LEFT, pose).jaw_ends
     )
     assert 0 < lowest - DESCRIPTION.board_top.z < 0.008
+
+
+@pytest.mark.parametrize(("servo", "joint"), [(YAW, "left_yaw"), (INSERTION, "left_insertion")])
+def test_a_jam_is_a_fault_although_the_setpoint_waits_for_the_rig(make_bench, servo, joint):
+    bench = make_bench().start(Twin).enable()
+    bench.servos.alter(servo, jammed=True)
+    bench.simulator.target = AWAY
+    state = bench.run_until(BridgeState.FAULT)
+    assert state.joint == joint
+    assert "following error" in state.reason
+
+
+def test_a_sequence_of_points_waits_for_the_rig_and_then_runs_on_it(make_bench, tmp_path):
+    points = tmp_path / "points.yaml"
+    points.write_text("points: [{tool: left, position: [-0.02, 0.01, -0.08]}]")
+    bench = make_bench().start(Twin)
+    visitor = bench.scheduler.ports("point_visitor")
+    PointVisitorNode(visitor, PointVisitorSettings(points=str(points)))
+    bench.run(0.3)
+    assert "servos" in visitor.health.message
+    bench.enable().scheduler.run(15.0, until=lambda: visitor.finished)
+    assert visitor.finished
+    reached = [tool_end(DESCRIPTION, Side.LEFT, pose) for pose in bench.path]
+    assert min(math.dist(point, (-0.02, 0.01, -0.078)) for point in reached) < 0.001
+
+
+def hiccup(bench):
+    bench.servos.alter(PITCH, replies_to_corrupt=12)
+    bench.run_until(BridgeState.HOLDING, 0)
+    bench.run_until(BridgeState.ENABLED)
+    bench.run(0.1)
+
+
+def test_a_loaded_joint_does_not_sink_from_one_hold_to_the_next(make_bench):
+    bench = make_bench().start(Twin).enable()
+    bench.servos.alter(INSERTION, sag=20)
+    bench.run(0.2)
+    before = bench.pose
+    for _ in range(3):
+        hiccup(bench)
+    assert bench.pose.insertion == pytest.approx(before.insertion, abs=5e-5)
+
+
+def test_a_jaw_keeps_its_squeeze_through_a_hold_and_can_still_open(make_bench):
+    bench = make_bench().start(Twin).enable()
+    bench.servos.alter(JAW, jammed=True)  # on something between the jaws
+    bench.simulator.target = NEUTRAL._replace(jaw=NEUTRAL.jaw - 0.3)
+    bench.run(0.3)
+    goals = set()
+    bench.ports.every(0.01, lambda: goals.add(bench.servos.call(JAW, "get", 116, 4)))
+    hiccup(bench)
+    assert len(goals) == 1
+    bench.servos.alter(JAW, jammed=False)
+    bench.simulator.target = NEUTRAL._replace(jaw=NEUTRAL.jaw - 0.1)
+    bench.run(0.4)
+    assert bench.pose.jaw == pytest.approx(NEUTRAL.jaw - 0.1, abs=0.002)
 
 
 def test_a_rig_outside_the_workspace_moves_only_slowly_inward(make_bench):

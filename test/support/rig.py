@@ -46,6 +46,24 @@ def left_tool(family, joints=None, **top):
     return entries
 
 
+def ros_left_tool(**top):
+    """The shipped ros2_control rig, with its tool on the left."""
+    entries = shipped("ros2_control") | top
+    entries["left"] = entries.pop("right")
+    return entries
+
+
+def as_the_ros_driver_counts(pose):
+    """What the comments of that file promise, worked out without the code under test."""
+    return {
+        "yaw_joint": pose.yaw,
+        "pitch_joint": -pose.pitch,
+        "slide_joint": pose.insertion - 0.11,
+        "roll_joint": pose.roll,
+        "jaw_joint": pose.jaw / 2,
+    }
+
+
 class CarelessSimulator:
     """Publishes its target at once, with no limit of any kind, so only the bridge protects."""
 

@@ -55,7 +55,7 @@ class ServoBridgeNode:
         self._state_changed = self._state_sent = -math.inf
 
         ports.on_shutdown(self._close)
-        ports.subscribe(topics.ESTOP, self._on_estop)
+        ports.subscribe(topics.ESTOP, self.on_estop)
         ports.subscribe(
             topics.DESCRIPTION, lambda new: self._heed(bridge.setpoints.on_description(new))
         )
@@ -67,6 +67,11 @@ class ServoBridgeNode:
         ports.serve(topics.HOME_SERVOS, bridge.home)
         ports.every(1 / rig.rate, self._cycle)
         ports.every(_WATCH_PERIOD, self._watch)
+
+    def on_estop(self, pressed: Bool) -> None:
+        """Take a message of the emergency stop. A release does nothing: the fault is latched."""
+        if pressed.data:
+            self.bridge.emergency_stop(self._ports.steady())
 
     def _cycle(self) -> None:
         start = self._ports.steady()
@@ -99,7 +104,7 @@ class ServoBridgeNode:
 
     def _count_publishers(self) -> None:
         count = max(self._ports.count_publishers(topics.SETPOINT[side]) for side in self._measured)
-        self._heed(self.bridge.setpoints.on_publishers(count))
+        self._heed(self.bridge.setpoints.on_publishers(count, self._ports.steady()))
 
     def _on_setpoint(self, side: Side, setpoint: ToolCommand) -> None:
         self._heed(self.bridge.setpoints.on_setpoint(side, setpoint, self._ports.steady()))
@@ -107,10 +112,6 @@ class ServoBridgeNode:
     def _heed(self, reason_to_disable: str) -> None:
         if reason_to_disable:
             self.bridge.disable(reason_to_disable)
-
-    def _on_estop(self, pressed: Bool) -> None:
-        if pressed.data:
-            self.bridge.emergency_stop(self._ports.steady())
 
     def _enable(self) -> Reply:
         self._count_publishers()

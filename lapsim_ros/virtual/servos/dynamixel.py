@@ -11,6 +11,7 @@ _LONGEST_PACKET = 1024  # bytes
 
 _MODEL, _FIRMWARE, _ID, _BAUD, _RETURN_DELAY, _DRIVE_MODE, _MODE = 0, 6, 7, 8, 9, 10, 11
 _HOMING_OFFSET, _PWM_LIMIT, _MAX_POSITION, _MIN_POSITION = 20, 36, 48, 52
+_SECONDARY_ID, _STARTUP, _SHUTDOWN = 12, 60, 63
 _TORQUE, _HARDWARE_ERROR, _VELOCITY_I_GAIN, _WATCHDOG, _GOAL_PWM = 64, 70, 76, 98, 100
 _PROFILE_ACCELERATION, _PROFILE_VELOCITY, _GOAL, _POSITION = 108, 112, 116, 132
 _POSITION_MODE, _TRIPPED, _FULL_PWM = 3, 0xFF, 885
@@ -22,10 +23,13 @@ _WRITABLE = {
     _RETURN_DELAY: (1, 0, 254),
     _DRIVE_MODE: (1, 0, 13),
     _MODE: (1, 0, 16),
+    _SECONDARY_ID: (1, 0, 255),
     _HOMING_OFFSET: (4, -1_044_479, 1_044_479),
     _PWM_LIMIT: (2, 0, _FULL_PWM),
     _MAX_POSITION: (4, 0, 4095),
     _MIN_POSITION: (4, 0, 4095),
+    _STARTUP: (1, 0, 3),
+    _SHUTDOWN: (1, 0, 63),
     _TORQUE: (1, 0, 1),
     _VELOCITY_I_GAIN: (2, 0, 16_383),
     _WATCHDOG: (1, 0, 127),
@@ -72,6 +76,8 @@ class DynamixelServo(Servo):
         self.put(_BAUD, 1, _BAUD_RATES.index(baud))
         self.put(_RETURN_DELAY, 1, 250)
         self.put(_MODE, 1, _POSITION_MODE)
+        self.put(_SECONDARY_ID, 1, 255)
+        self.put(_SHUTDOWN, 1, 52)
         self.put(_PWM_LIMIT, 2, _FULL_PWM)
         self.put(_MAX_POSITION, 4, TICKS_PER_TURN - 1)
         self.power_cycle()
@@ -157,6 +163,7 @@ class DynamixelServo(Servo):
         self.table[_TORQUE:] = bytes(len(self.table) - _TORQUE)
         self._reset_controller()
         self.put(_GOAL, 4, self.counted_ticks)
+        self.table[_TORQUE] = self.table[_STARTUP] & 1
 
     def _reset_controller(self) -> None:
         self.put(_VELOCITY_I_GAIN, 2, 1920)

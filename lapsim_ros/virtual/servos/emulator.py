@@ -49,7 +49,7 @@ class Emulator:
         self._ask("plug")
 
     def alter(self, servo_id: int, **changes: float) -> None:
-        """Set a servo's `shaft`, `jammed`, `silent`, `replies_to_drop` or `replies_to_corrupt`."""
+        """Set attributes of a `Servo`, such as `shaft`, `jammed`, `silent` or `replies_to_drop`."""
         self._ask("alter", servo_id, changes)
 
     def call(self, servo_id: int, method: str, *arguments: object) -> Any:

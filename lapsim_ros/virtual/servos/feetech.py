@@ -7,7 +7,7 @@ _BAUD_RATES = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38
 
 _MODEL, _ID, _BAUD, _MIN_POSITION, _MAX_POSITION, _MAX_TORQUE, _PHASE = 3, 5, 6, 9, 11, 16, 18
 _RESOLUTION, _MODE, _TORQUE, _GOAL, _GOAL_SPEED, _TORQUE_LIMIT = 30, 33, 40, 42, 46, 48
-_LOCK, _POSITION, _STATUS = 55, 56, 65
+_PWM_SPEED, _LOCK, _POSITION, _STATUS = 44, 55, 56, 65
 _FINE_SPEED_BIT, _ZERO_IS_FULL_SPEED_BIT, _MULTI_TURN_BIT = 0x04, 0x08, 0x10  # of the phase
 _SIGN_BIT = 0x8000
 _FULL_TORQUE = 1000
@@ -99,11 +99,13 @@ class FeetechServo(Servo):
             goal = min(max(goal, self.get(_MIN_POSITION, 2)), highest)
         drive = _NO_LOAD_SPEED * self.get(_TORQUE_LIMIT, 2) / _FULL_TORQUE
         unit = 1 if self.table[_PHASE] & _FINE_SPEED_BIT else _COARSE_SPEED_UNIT
-        self._move(goal, min(drive, self.get(_GOAL_SPEED, 2) * unit or drive), seconds)
+        speed = self.get(_GOAL_SPEED, 2) * unit // _COARSE_SPEED_UNIT * _COARSE_SPEED_UNIT
+        self._move(goal, min(drive, speed or drive), seconds)
 
     def _boot(self) -> None:
         self.table[:] = self._saved + bytes(len(self.table) - _TORQUE)
         self.put(_TORQUE_LIMIT, 2, self.get(_MAX_TORQUE, 2))
+        self.put(_PWM_SPEED, 2, 1000)
         self.table[_LOCK] = 1
 
     def _write(self, first: int, data: bytes) -> None:

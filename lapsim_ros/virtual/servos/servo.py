@@ -31,6 +31,7 @@ class Servo(ABC):
         self.forgotten_ticks = 0
         self.flags = 0
         self.flag_causes = 0
+        self.sag = 0.0  # ticks by which a steady load keeps it from its goal
         self.jammed = False
         self.silent = False
         self.replies_to_drop = 0
@@ -109,7 +110,7 @@ class Servo(ABC):
         """Close in on a goal: at `top_speed` ticks a second while far, then exponentially."""
         if self.jammed or top_speed <= 0:
             return
-        error = goal + self.forgotten_ticks - self.shaft
+        error = goal + self.sag + self.forgotten_ticks - self.shaft
         cruise = min(seconds, max(0.0, abs(error) / top_speed - _LAG))
         left = (abs(error) - top_speed * cruise) * math.exp((cruise - seconds) / _LAG)
         self.shaft += error - math.copysign(left, error)

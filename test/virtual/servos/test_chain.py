@@ -59,6 +59,18 @@ def test_an_answer_takes_its_time_on_the_wire(packets):
     assert delay == pytest.approx((14 + 15) * 10 / 57_600 + 500e-6)
 
 
+def test_feetech_answers_as_in_the_makers_protocol_manual():
+    chain = Chain("feetech", BAUD, {1: 1304})
+    for request, reply in (
+        ("FF FF 01 02 01 FB", "FF FF 01 02 00 FC"),
+        ("FF FF 01 04 02 38 02 BE", "FF FF 01 04 00 18 05 DD"),
+        ("FF FF 01 09 03 2A 00 08 00 00 E8 03 D5", "FF FF 01 02 00 FC"),
+    ):
+        assert chain.receive(bytes.fromhex(request), BAUD)[0] == bytes.fromhex(reply)
+    chain.advance(0.5)  # towards tick 2048, at 1000 a second
+    assert chain.servos[1].counted_ticks == 1804
+
+
 def test_feetech_counts_turns_as_sign_and_magnitude():
     chain = Chain("feetech", BAUD, {1: 100})
     chain.servos[1].put(18, 1, 0x1C)

@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+from xml.etree import ElementTree as ET
+
+import pytest
+from geometry_msgs.msg import PoseStamped
+from std_msgs.msg import String
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.topics import Delivery
+from lapsim_ros.nodes._ports import qos
+
+pytestmark = pytest.mark.graph
+EXAMPLE = Path(__file__).parents[2] / "examples" / "move_ring.py"
+
+
+def test_the_example_moves_a_ring_through_the_crtk_topics(ros):
+    statuses, urdfs = ros.collect(topics.TASK_STATUS), []
+    ros.ports.node.create_subscription(
+        String, "robot_description", urdfs.append, qos(Delivery.LATCHED)
+    )
+    run = ros.lapsim("run", "--input=external", "--task=beginner", "--without=viewer,recorder")
+    example = ros.start(sys.executable, EXAMPLE, name="example")
+    assert ros.exit_code(example) == 0
+    assert "ring 3 is on seat 9" in example.output()
+    ros.wait_for(lambda: statuses and statuses[-1].totals.releases == 1)
+    assert (statuses[-1].totals.grasps, statuses[-1].totals.drops) == (1, 0)
+    assert ET.fromstring(ros.wait_for(lambda: urdfs)[0].data).get("name") == "lapsim"
+
+    servo_cp = ros.ports.node.create_publisher(PoseStamped, "right/servo_cp", 1)
+    in_another_frame = PoseStamped()
+    in_another_frame.header.frame_id = "ECM"
+    ros.wait_for(lambda: servo_cp.publish(in_another_frame) or "frame is 'ECM'" in run.output())

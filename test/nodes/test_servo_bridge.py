@@ -1,0 +1,159 @@
+"""The bridge as a real process: in the trainer's graph, and in front of a ROS driver."""
+
+import signal
+
+import pytest
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState as JointStateMessage
+from std_msgs.msg import Bool, Float64MultiArray
+
+from lapsim_ros.graph import topics
+from lapsim_ros.graph.topics import Topic
+from lapsim_ros.msg import ToolCommand
+from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.scene import Plant
+from lapsim_ros.signals.servos import BridgeState
+from lapsim_ros.signals.standard import JointState
+from support.rig import (
+    AWAY,
+    NEUTRAL,
+    CarelessSimulator,
+    RigBench,
+    as_the_ros_driver_counts,
+    left_tool,
+    ros_left_tool,
+    write_rig,
+)
+
+pytestmark = pytest.mark.graph
+DISABLED, ENABLED, HOLDING, FAULT = BridgeState
+
+
+def near(pose):
+    return pytest.approx(pose[:4], abs=0.003)
+
+
+class Lab:
+    """`lapsim run` with a real left tool, steered through CRTK and watched at its servos."""
+
+    def __init__(self, ros, bench):
+        self.ros, self.bench = ros, bench
+        self.states = ros.collect(topics.SERVO_STATE)
+        self.scenes = ros.collect(topics.SCENE)
+        self.diagnostics = ros.collect(topics.DIAGNOSTICS)
+        self._servo_jp = ros.ports.publisher(Topic("left/servo_jp", JointState))
+        self.run = ros.lapsim(
+            *("run", "--input=external", "--task=structured", "--without=viewer,recorder"),
+            *("--rig", bench.file, "--enable-servos"),
+        )
+
+    def wait_for(self, state, words=""):
+        def reached():
+            return self.states and self.states[-1].state is state and self.states[-1]
+
+        self.ros.wait_for(lambda: (now := reached()) and words in now.reason)
+
+    def insist(self, service):
+        self.ros.wait_for(lambda: self.ros.call(service).success or self.ros.spin(0.1))
+
+    def send(self, pose):
+        self._servo_jp.publish(JointState(position=pose[:4]))
+
+    def move_to(self, pose):
+        def arrived():
+            self.send(pose)
+            twin = self.scenes and self.scenes[-1].left.measured
+            return twin and twin[:4] == near(pose) and self.bench.pose[:4] == near(pose)
+
+        self.ros.wait_for(arrived)
+
+    def assert_stays(self, although_sent_to):
+        pose, first = self.bench.pose, len(self.scenes)
+        self.ros.wait_for(lambda: self.send(although_sent_to) or len(self.scenes) > first + 20)
+        assert self.bench.pose[:4] == near(pose)
+
+    def reported(self, level, words):
+        reports = (report for message in self.diagnostics for report in message.reports)
+        return any(
+            (report.node, report.level) == ("servo_bridge", level) and words in report.message
+            for report in reports
+        )
+
+
+def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(ros, tmp_path):
+    with RigBench(tmp_path, left_tool("dynamixel", rate=100), real_time=True) as bench:
+        lab = Lab(ros, bench)
+        lab.wait_for(ENABLED)
+        lab.move_to(AWAY)
+        scene = lab.scenes[-1]
+        assert scene.left.plant is Plant.RIG is not scene.right.plant
+
+        assert ros.call(topics.RETRY).success
+        ros.wait_for(lambda: lab.scenes[-1].directive.attempt == 2)
+        ros.spin(0.3)
+        assert bench.pose[:4] == near(AWAY)
+
+        for node, pose in (("simulator", NEUTRAL), ("servo_bridge", AWAY)):
+            stalled = lab.run.nodes()[node]
+            lab.send(pose)
+            stalled.send_signal(signal.SIGSTOP)
+            ros.spin(0.4)
+            stalled.send_signal(signal.SIGCONT)
+            lab.move_to(pose)  # with nobody's help
+        assert HOLDING in {state.state for state in lab.states}
+
+        rival = ros.ports.node.create_publisher(ToolCommand, "left/setpoint", 1)
+        lab.wait_for(DISABLED, "second node")
+        assert not ros.call(topics.ENABLE_SERVOS).success
+        lab.assert_stays(although_sent_to=NEUTRAL)
+        ros.ports.node.destroy_publisher(rival)
+        lab.insist(topics.ENABLE_SERVOS)
+        lab.move_to(NEUTRAL)
+
+        button = ros.ports.node.create_publisher(Bool, "servos/estop", qos_profile_sensor_data)
+        ros.wait_for(lambda: button.publish(Bool(data=True)) or lab.states[-1].state is FAULT)
+        lab.assert_stays(although_sent_to=AWAY)
+        ros.wait_for(lambda: lab.reported(Level.ERROR, "emergency stop"))
+        lab.insist(topics.RESET_SERVOS)
+        lab.insist(topics.ENABLE_SERVOS)
+        lab.move_to(AWAY)
+
+        lab.run.nodes()["simulator"].kill()
+        lab.wait_for(DISABLED, "restarted")
+        ros.wait_for(lambda: lab.scenes[-1].simulator_id != scene.simulator_id)
+        lab.assert_stays(although_sent_to=NEUTRAL)
+        assert bench.pose[:4] == near(AWAY)
+        lab.insist(topics.ENABLE_SERVOS)
+        lab.move_to(NEUTRAL)
+
+        lab.run.nodes()["servo_bridge"].kill()
+        lab.wait_for(DISABLED, "waiting to be enabled")  # --enable-servos is for one start
+        assert bench.torques == {True}
+        lab.run.terminate()
+        assert ros.exit_code(lab.run) == 0
+
+
+@pytest.mark.parametrize("kind", [Float64MultiArray, JointStateMessage])
+def test_a_ros_driver_gets_commands_in_its_own_order_and_units(ros, tmp_path, kind):
+    joints = as_the_ros_driver_counts(NEUTRAL)
+    order = sorted(joints)
+    file = write_rig(tmp_path, ros_left_tool(command_type=kind.__name__, command_order=order))
+
+    def obey(command):
+        named = kind is JointStateMessage
+        names, values = (command.name, command.position) if named else (order, command.data)
+        joints.update(zip(names, values, strict=True))
+
+    node = ros.ports.node
+    node.create_subscription(kind, "/forward_position_controller/commands", obey, 1)
+    states = node.create_publisher(JointStateMessage, "/joint_states", qos_profile_sensor_data)
+    ros.ports.every(
+        0.02, lambda: states.publish(JointStateMessage(name=[*joints], position=[*joints.values()]))
+    )
+    simulator = CarelessSimulator(ros.ports)
+    simulator.target = AWAY
+    ros.node("servo_bridge", {"rig": str(file)})
+    ros.wait_for(lambda: simulator.measured and simulator.measured.valid)
+    ros.wait_for(lambda: ros.call(topics.ENABLE_SERVOS).success)
+    ros.wait_for(lambda: simulator.measured.joints == pytest.approx(AWAY))
+    assert joints == pytest.approx(as_the_ros_driver_counts(AWAY))
