@@ -1,6 +1,7 @@
 """One arm's basic movements. Each is a generator that yields once for every camera frame."""
 
 import math
+import statistics
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -9,19 +10,25 @@ import numpy as np
 from lapsim_ros.geometry.kinematics import contact_point, pose_for_contact
 from lapsim_ros.signals.basics import Point, Side
 from lapsim_ros.signals.scene import Obstacle, ToolState
+from lapsim_ros.virtual.feel import AXES, ROLL, Feel, is_steerable
+from lapsim_ros.virtual.fingers import Fingers
 from lapsim_ros.virtual.hand_model import Array, Posture
-from lapsim_ros.virtual.steering import AXES, Steering
+from lapsim_ros.virtual.steering import Steering
 from lapsim_ros.virtual.view import View
 
 Movement = Generator[None, None, Any]
 Target = Callable[[], Point]
 
 TRAVEL_SPEED = 0.11  # m/s
-_FINGER_SPEED = 4.0  # closures a second
+_TELLING_RESPONSE = 0.011  # m; a tool's movement that stands well clear of its jitter
+_NOTICEABLE = 0.002  # m
+_LARGEST_NUDGE = 4.0
 _STILL = 0.008  # m/s
-_ROLL_TOLERANCE = 0.25  # rad
+_ROLL_TOLERANCE = 0.12  # rad
 _PATIENCE = 6.0  # s for one movement
-_SHOWN_AFTER = 0.15  # s for the start of a movement to reach the screen
+_LONGEST_LAG = 1.0  # s; a tool that has not answered by then is not going to
+_SETTLING = 0.15  # s for the tail of a movement, after the lag
+_UNHINDERED = 0.5  # s for which a tool must have been free, for its movement to teach anything
 
 
 class StuckError(Exception):
@@ -36,9 +43,7 @@ class Arm:
     def __init__(self, side: Side) -> None:
         self.side = side
         self.steering = Steering()
-        self.closure = 0.0  # of the fingers, 0..1
-        self.wanted_closure = 0.0
-        self.uses_fist = False
+        self.fingers = Fingers()
         self.roll = 0.0  # rad; the tool's roll that movements aim for
         self.now = 0.0
         self.seconds = 0.0  # since the last frame
@@ -47,8 +52,8 @@ class Arm:
     @property
     def posture(self) -> Posture:
         """The hand as it is meant to be held."""
-        gesture = "fist" if self.uses_fist else "pinch"
-        return self.steering.posture._replace(**{gesture: self.closure})
+        gesture = "fist" if self.fingers.uses_fist else "pinch"
+        return self.steering.posture._replace(**{gesture: self.fingers.closure})
 
     @property
     def tool(self) -> ToolState:
@@ -61,33 +66,34 @@ class Arm:
         pose = self.steering.expected_pose(self.tool.measured.jaw)
         return contact_point(self.view.box, self.side, pose)
 
-    @property
-    def is_still(self) -> bool:
-        """Whether the tool is seen to rest."""
-        return self.steering.seen_speed() < _STILL
-
-    @property
-    def is_touching(self) -> bool:
-        """Whether the tool is seen against the board, a peg or the other tool."""
+    def touches(self, *obstacles: Obstacle) -> bool:
+        """Tell whether the tool is seen against any of these."""
         return any(
-            touch.other is Obstacle.TOOL or (touch.tool is self.side and touch.other != Obstacle.RING)
+            touch.other in obstacles and (touch.tool is self.side or touch.other is Obstacle.TOOL)
             for touch in self.view.scene.contacts
         )
+
+    def has_seen(self, moment: float) -> bool:
+        """Tell whether the screen shows all that the hand had done by some moment."""
+        return self.view.time >= moment + self.steering.lag + _SETTLING
 
     def advance(self, now: float, seconds: float, view: View | None) -> None:
         """Begin a frame: move the fingers, and learn from what the tool was seen to do."""
         self.steering.remember_hand(self.now)
         self.now, self.seconds = now, seconds
-        most = _FINGER_SPEED * seconds
-        change = min(max(self.wanted_closure - self.closure, -most), most)
-        self.closure += change
-        if view is not None:
-            self.view = view
-            self.steering.watch(self.tool.measured, view.time)
-        if view is None or abs(change) > 0.01 or self.is_touching:
+        self.fingers.advance(now, seconds)
+        if view is None:
             self._hindered_at = now
-        elif view.time - self._hindered_at > 0.5:
-            self.steering.refine(view.scene.max_rates, seconds)
+            return
+        self.view = view
+        blocked = self.touches(Obstacle.TOOL, Obstacle.BOARD, Obstacle.PEG)
+        self.steering.watch(self.tool.measured, view.time, blocked=blocked)
+        if blocked:
+            self._hindered_at = now
+        if view.time - max(self._hindered_at, self.fingers.moved_at) > _UNHINDERED:
+            self.steering.learn()
+            if self.has_seen(self.fingers.moved_at) and not self.touches(Obstacle.RING):
+                self.fingers.correct(view.opening(self.side))
 
     def aim(self, point: Point, speed: float = TRAVEL_SPEED) -> None:
         """Steer the point between the jaws towards a point, for one frame."""
@@ -111,36 +117,62 @@ class Arm:
         """Go until the target feels near, without waiting to see it."""
         yield from self.pursue(target, lambda: math.dist(self.expected, target()) < within, speed)
 
+    def turn(self, roll: float) -> Movement:
+        """Roll the tool, with the hand otherwise still: a tracker mistakes a twist for depth."""
+        self.roll = roll
+        feel, end = self.steering.feel, self.now + _PATIENCE
+        while feel and feel.rolls and self.now < end:
+            if abs(self.tool.measured.roll - roll) < _ROLL_TOLERANCE:
+                return
+            self.aim(self.expected)
+            yield
+
     def is_at(self, point: Point, within: float) -> bool:
-        """Tell whether the tool is seen at a point, rolled as wanted, and felt to stay there."""
+        """Tell whether the tool is seen at a point, and felt to stay there."""
         return (
             math.dist(self.tool.contact, point) < within
             and math.dist(self.expected, point) < within
-            and abs(self.tool.measured.roll - self.roll) < _ROLL_TOLERANCE
         )
 
-    def pause(self, seconds: float) -> Movement:
+    def work_fingers(self, opening: float, seconds: float) -> Movement:
+        """Work the jaws, with the hand otherwise still: a tracker mistakes a pinch for depth."""
+        self.fingers.aim_for(opening, seconds)
+        self.steering.hold()
+        while not self.fingers.at_rest or self.now < self.fingers.moved_at + _SETTLING:
+            yield
+
+    def pause(self, seconds: float, until: Callable[[], bool] = lambda: False) -> Movement:
         """Keep the hand still until the screen shows what happened `seconds` from now."""
         end = self.now + seconds
         self.steering.hold()
-        while self.view.time < end:
+        while self.view.time < end and not until():
             yield
 
     def get_the_feel(self) -> Movement:
         """Nudge the hand from HOME along each axis, and watch how the tool answers."""
-        self.steering.forget()
+        self.steering.feel = None
         home = yield from self._try_place(np.zeros(AXES))
-        answers = []
+        answers, lags = [], []
         for nudge in np.eye(AXES):
-            answers.append((yield from self._try_place(nudge)) - home)
-        self.steering.adopt(np.column_stack(answers))
+            answer = (yield from self._try_place(nudge)) - home
+            size = _TELLING_RESPONSE / max(math.hypot(*answer), _TELLING_RESPONSE / _LARGEST_NUDGE)
+            if size > 1.5:
+                answer = ((yield from self._try_place(size * nudge)) - home) / size
+            answers.append(answer)
+            start = self.now
+            home = yield from self._try_place(np.zeros(AXES))
+            lags.append(self.steering.lag_since(start))
+        response = np.column_stack(answers)
+        if is_steerable(response):
+            self.steering.feel = Feel(response, statistics.median(lags[:ROLL]))
 
     def _try_place(self, place: Array) -> Generator[None, None, Array]:
-        while np.abs(self.steering.hand - place).max() > 0.05:
-            self.steering.move_hand(place, self.seconds)
+        steering = self.steering
+        before = steering.tool
+        while np.abs(steering.hand - place).max() > 0.05:
+            steering.move_hand(place, self.seconds)
             yield
-        yield from self.pause(_SHOWN_AFTER)
-        end = self.now + _PATIENCE
-        while not self.is_still and self.now < end:
-            yield
-        return self.steering.tool
+        yield from self.pause(_LONGEST_LAG, lambda: math.dist(steering.tool, before) > _NOTICEABLE)
+        yield from self.pause(0.0)
+        yield from self.pause(_LONGEST_LAG, lambda: steering.seen_speed() < _STILL)
+        return steering.tool

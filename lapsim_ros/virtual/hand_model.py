@@ -5,6 +5,7 @@ at the palm's centre, x towards the thumb, y towards the fingers and z out of th
 right hands share it. The proportions follow MediaPipe's landmarks of a real hand.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,7 @@ class Posture(NamedTuple):
     fist: float = 0.0  # 0..1
 
 
+@functools.lru_cache(maxsize=64)
 def skeleton(pinch: float = 0.0, fist: float = 0.0) -> Array:
     """Return the 21 joints in MediaPipe's order, shape (21, 3), in the hand's own frame."""
     angles = _OPEN + pinch * (1 - fist) * (_PINCH - _OPEN) + fist * (_FIST - _OPEN)
@@ -93,4 +95,5 @@ def skeleton(pinch: float = 0.0, fist: float = 0.0) -> Array:
     digits[:, 1:, 1] = flat * np.cos(heading)
     digits[:, 1:, 2] = _BONES * np.sin(lift)
     joints: Array = np.vstack((np.zeros(3), digits.cumsum(axis=1).reshape(20, 3))) - _CENTRE
+    joints.flags.writeable = False
     return joints

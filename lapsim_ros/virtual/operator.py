@@ -7,9 +7,9 @@ from lapsim_ros.signals.calibration import Stage
 from lapsim_ros.signals.task import Phase
 from lapsim_ros.virtual.arm import Arm, Movement, StuckError
 from lapsim_ros.virtual.faults import Faults, Tremor
+from lapsim_ros.virtual.feel import AXES
 from lapsim_ros.virtual.hand_model import Posture
 from lapsim_ros.virtual.skills import Skills
-from lapsim_ros.virtual.steering import AXES
 from lapsim_ros.virtual.tactics import Job, Jobs, assign
 from lapsim_ros.virtual.view import Eyes, View, Visible
 
@@ -86,14 +86,14 @@ class _Hand:
         arm = self.arm
         arm.steering.move_hand(np.zeros(AXES), arm.seconds)
         if stage is Stage.HOME:
-            arm.steering.forget()
+            arm.steering.feel = None
         wants_fist = {Stage.PINCH: False, Stage.FIST: True}.get(stage or Stage.LIVE)
-        if wants_fist is not None and arm.closure == 0:
-            arm.uses_fist = wants_fist
-        arm.wanted_closure = float(wants_fist == arm.uses_fist)
+        if wants_fist is not None and arm.fingers.closure == 0:
+            arm.fingers.uses_fist = wants_fist
+        arm.fingers.aim_for(float(wants_fist != arm.fingers.uses_fist))
 
     def work(self, job: Job) -> None:
-        has_feel = self.arm.steering.has_feel
+        has_feel = self.arm.steering.feel is not None
         if self._movement is None or (has_feel and job != self.job):
             self._movement = self._skills.perform(job) if has_feel else self._get_the_feel()
         if job != self.job:
@@ -107,14 +107,14 @@ class _Hand:
             self._movement = None
             self._failures += 1
             if self._failures % _FAILURES_TO_DOUBT == 0:
-                self.arm.steering.forget()
+                self.arm.steering.feel = None
 
     def _get_the_feel(self) -> Movement:
         arm, rest = self.arm, _FIRST_REST
-        arm.wanted_closure = float(arm.view.ring_held_by(arm.side) is not None)
+        arm.fingers.aim_for(float(arm.view.ring_held_by(arm.side) is None))
         while True:
             yield from arm.get_the_feel()
-            self.able = arm.steering.has_feel
+            self.able = arm.steering.feel is not None
             if self.able:
                 return
             yield from arm.pause(rest)

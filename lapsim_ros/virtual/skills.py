@@ -5,16 +5,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lapsim_ros.signals.basics import Point
-from lapsim_ros.signals.scene import RingState
+from lapsim_ros.geometry.kinematics import contact_point
+from lapsim_ros.signals.basics import Joints, Point
+from lapsim_ros.signals.scene import Obstacle, RingState
 from lapsim_ros.virtual import technique
 from lapsim_ros.virtual.arm import Arm, Movement, Target
+from lapsim_ros.virtual.fingers import QUICK
 from lapsim_ros.virtual.tactics import Deed, Job
 from lapsim_ros.virtual.technique import Grip, Technique
 
 _CAREFUL_SPEED = 0.05  # m/s
 _OVERHEAD = 0.004  # m sideways from a target, within which the descent may begin
 _ELBOW_ROOM = 0.018  # m between the two tools' jaws
+_RESULT = 0.2  # s for the jaws to finish after the fingers
+_WIDE_OPEN = 0.95
 _SECOND_LOOK = 1.5  # s at a target that turns out wrong, before aiming anew
 
 
@@ -30,6 +34,7 @@ class Skills:
         self._outward = technique.outward(arm.side)
         self._aim_error = aim_error
         self._random = random
+        self._roll = 0.0  # rad; taken up once the tool is clear of everything
 
     def perform(self, job: Job) -> Movement:
         """Do a job once."""
@@ -52,9 +57,8 @@ class Skills:
 
     def _pick(self, job: Job) -> Movement:
         grip = self._technique.pick
-        target = self._misjudged(lambda: self._grip_point(job.ring, grip))
-        self._arm.roll = self._outward * grip.roll
-        yield from self._travel(target)
+        target = self._plan_grip(job.ring, grip)
+        yield from self._travel(target, grip.opening)
         yield from self._take(job.ring, target)
 
     def _place(self, job: Job) -> Movement:
@@ -63,13 +67,15 @@ class Skills:
         target = self._misjudged(lambda: self._to_carry(job.ring, rest))
         yield from self._travel(target)
         if (yield from self._home_in(target, lambda: self._ring(job.ring).seat_below == job.seat)):
-            yield from self._let_go()
+            yield from self._work_fingers(1.0)
 
     def _present(self, job: Job) -> Movement:
         box = self._arm.view.box
         offering = job.deed is Deed.OFFER
         place = (
-            technique.meeting_place(box) if offering else technique.waiting_place(box, self._arm.side)
+            technique.meeting_place(box)
+            if offering
+            else technique.waiting_place(box, self._arm.side)
         )
         target = self._misjudged(lambda: self._to_carry(job.ring, place))
         yield from self._travel(target)
@@ -79,49 +85,76 @@ class Skills:
         arm, grip = self._arm, self._technique.receive
         meeting = technique.meeting_place(arm.view.box)
         waiting = technique.waiting_place(arm.view.box, arm.side)
-        arm.roll = self._outward * grip.roll
-        yield from self._travel(lambda: waiting)
-        while math.dist(self._ring(job.ring).position, meeting) > 0.006:
+        target = self._plan_grip(job.ring, grip)
+        yield from self._travel(lambda: waiting, grip.opening)
+        while math.dist(self._ring(job.ring).position, meeting) > _OVERHEAD:
             arm.aim(waiting)
             yield
-        target = self._misjudged(lambda: self._grip_point(job.ring, grip))
+
+        def above() -> Point:
+            return _shifted(target(), x=self._outward * 0.003, z=0.009)
+
+        yield from self._line_up_at(above)
         yield from self._take(job.ring, target)
 
     def _release(self, _: Job) -> Movement:
-        yield from self._let_go()
+        yield from self._work_fingers(1.0)
 
-    def _travel(self, target: Target) -> Movement:
+    def _travel(self, target: Target, opening: float = 1.0) -> Movement:
         """Get clear of the other tool and the pegs, and go to just over a target."""
         arm, box = self._arm, self._arm.view.box
         ring = arm.view.ring_held_by(arm.side)
-        arm.wanted_closure = 0.0 if ring is None else 1.0
-        start = arm.expected
         lowest = box.jaw_length - box.contact_depth
-        if ring is not None:
+        if ring is None:
+            yield from self._finish_with_fingers(1.0)
+        else:
+            yield from self._finish_with_fingers(0.0)
             lowest = max(lowest, arm.tool.contact.z - self._ring(ring).position.z)
         height = technique.travel_height(box) + lowest
+        yield from self._get_clear(height)
+        if ring is None:
+            yield from arm.work_fingers(opening, QUICK)
+        yield from arm.turn(self._roll)
 
         def overhead() -> Point:
-            point = target()
+            point = arm.tool.contact if self._is_caught() else target()
             return point._replace(z=max(point.z, height))
 
-        if start.z < height - 0.004:
-            risen = start._replace(z=height + 0.002)
-            yield from arm.pursue(lambda: risen, lambda: arm.expected.z > height - 0.004)
+        yield from self._line_up_at(overhead)
+
+    def _line_up_at(self, target: Target) -> Movement:
+        arm, within = self._arm, 1.5 * self._technique.tolerance
+        yield from arm.pursue(target, lambda: arm.is_at(target(), within))
+
+    def _get_clear(self, height: float) -> Movement:
+        arm = self._arm
+        start = arm.expected
+        if start.z < height - _OVERHEAD:
+            risen = start._replace(z=height + _OVERHEAD / 2)
+            yield from arm.pursue(
+                lambda: risen, lambda: arm.expected.z > height - _OVERHEAD and not self._is_caught()
+            )
         elif math.dist(start, arm.view.scene.tool(arm.side.other).contact) < _ELBOW_ROOM:
-            aside = _shifted(start, x=self._outward * 0.01)
+            aside = _shifted(start, x=self._outward * 0.008, z=0.009)
             yield from arm.sweep(lambda: aside, within=0.005)
-        if ring is None:
-            arm.wanted_closure = 1 - self._technique.opening
-        yield from arm.sweep(overhead, within=_OVERHEAD)
+
+    def _is_caught(self) -> bool:
+        """Tell whether the tool, or the ring in it, is seen against the board or a peg."""
+        arm = self._arm
+        ring = arm.view.ring_held_by(arm.side)
+        return arm.touches(Obstacle.BOARD, Obstacle.PEG) or (
+            ring is not None and self._ring(ring).supported
+        )
 
     def _home_in(self, target: Target, looks_right: Callable[[], bool]) -> Movement:
         """Close in on a target. Return whether the screen then agrees that it is the right spot."""
         arm, tolerance = self._arm, self._technique.tolerance
         yield from arm.sweep(target, within=0.005, speed=_CAREFUL_SPEED)
-        end = arm.now + _SECOND_LOOK
-        while arm.now < end:
-            if arm.is_at(target(), tolerance) and looks_right():
+        end, off_at = arm.now + _SECOND_LOOK, arm.now
+        while not arm.has_seen(end):
+            if not (arm.is_at(target(), tolerance) and looks_right()):
+                off_at = arm.now
+            elif arm.now - off_at >= self._technique.dwell:
                 return True
             arm.aim(target(), _CAREFUL_SPEED)
             yield
@@ -131,18 +164,27 @@ class Skills:
         arm = self._arm
         if not (yield from self._home_in(target, lambda: arm.tool.ring_in_reach == ring)):
             return
-        arm.wanted_closure = 1.0
-        yield from arm.pause(0.6)
+        yield from self._work_fingers(0.0)
         while arm.view.has_hold_of(arm.side, ring):
             yield
         # Jaws that ignore a pinch are worked by the fist, and the other way round.
-        ignored = arm.view.opening(arm.side) > 0.5 and not arm.is_touching
-        yield from self._let_go()
-        arm.uses_fist ^= ignored
+        ignored = arm.view.opening(arm.side) > _WIDE_OPEN
+        yield from self._work_fingers(1.0)
+        arm.fingers.uses_fist ^= ignored
 
-    def _let_go(self) -> Movement:
-        self._arm.wanted_closure = 0.0
-        yield from self._arm.pause(0.5)
+    def _finish_with_fingers(self, opening: float) -> Movement:
+        """Complete a grasp or a release whose first effect has already changed the job."""
+        fingers = self._arm.fingers
+        if not fingers.at_rest or (fingers.closure == 1) != (opening == 0):
+            yield from self._work_fingers(opening, watch=False)
+
+    def _work_fingers(self, opening: float, *, watch: bool = True) -> Movement:
+        """Close or open the hand while keeping the tool in place, and wait to see the result."""
+        arm, fingers = self._arm, self._arm.fingers
+        spot = arm.expected
+        yield from arm.work_fingers(opening, self._technique.finger_seconds)
+        if watch:
+            yield from arm.pursue(lambda: spot, lambda: arm.has_seen(fingers.moved_at + _RESULT))
 
     def _stay(self, target: Target) -> Movement:
         while True:
@@ -153,8 +195,15 @@ class Skills:
         error = self._random.normal(0.0, self._aim_error, size=3).tolist()
         return lambda: _shifted(target(), *error)
 
-    def _grip_point(self, ring: int, grip: Grip) -> Point:
-        return _shifted(self._ring(ring).position, x=self._outward * grip.outward, z=grip.up)
+    def _plan_grip(self, ring: int, grip: Grip) -> Target:
+        """Choose the roll for a grip, and return where the point between the jaws must go."""
+        arm, box = self._arm, self._arm.view.box
+
+        def pose() -> Joints:
+            return technique.grip_pose(box, arm.side, self._ring(ring), grip)
+
+        self._roll = pose().roll
+        return self._misjudged(lambda: contact_point(box, arm.side, pose()))
 
     def _to_carry(self, ring: int, place: Point) -> Point:
         """Return where the jaws must be for the ring in them to be at a place."""
@@ -166,4 +215,4 @@ class Skills:
 
     @property
     def _technique(self) -> Technique:
-        return technique.technique_for(self._arm.view.box)
+        return technique.TECHNIQUES[self._arm.view.box.grasp]

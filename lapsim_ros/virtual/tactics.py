@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lapsim_ros.signals.basics import NO_INDEX, Point, Side
 from lapsim_ros.signals.scene import RingStatus
 from lapsim_ros.signals.task import Goal
-from lapsim_ros.virtual.technique import outward, parking_place, technique_for
+from lapsim_ros.virtual.technique import TECHNIQUES, outward, parking_place
 from lapsim_ros.virtual.view import View
 
 _SHARED_STRIP = 0.008  # m either side of the board's middle, where one tool works at a time
@@ -94,7 +94,7 @@ def _placer(view: View, goal: Goal, able: Collection[Side]) -> Side:
     """Return the hand that the task names, else the one on the peg's side if passing is easy."""
     if goal.place_with:
         return Side(goal.place_with)
-    if goal.seats and technique_for(view.box).passes_by_choice:
+    if goal.seats and TECHNIQUES[view.box.grasp].passes_by_choice:
         nearer = _side_of(view, view.box.seats[goal.seats[0]])
         if nearer in able:
             return nearer

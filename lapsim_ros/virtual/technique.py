@@ -4,22 +4,26 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lapsim_ros.signals.basics import Point, Side
+from lapsim_ros.geometry.kinematics import along, pose_for_tip
+from lapsim_ros.signals.basics import Joints, Point, Side
 from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.scene import RingState
 
 _CLEARANCE = 0.008  # m between the pegs' tops and whatever travels over them
 _PARKING_INSET = 0.014  # m from the side of the workspace
 _PARKING_HEIGHT = 0.026  # m over the pegs' tops
 _WAITING_OFFSET = 0.02  # m from the meeting place
+_WAITING_RISE = 0.01  # m over it
 _MEETING_HEIGHT = 0.016  # m over the pegs' tops
 
 
 class Grip(NamedTuple):
-    """Where the point between the jaws goes, from a ring's centre, in metres."""
+    """Where the jaws' ends go, in metres from a ring's centre, and how the jaws are held."""
 
-    outward: float  # towards the tool's own side
+    outward: float  # in the ring's plane, towards the tool's own side
     up: float
-    roll: float = 0.0  # rad, for the right tool; the left one mirrors it
+    opening: float  # on the approach, 0..1
+    roll: float | None = 0.0  # rad, for the right tool; None makes the jaws open level
 
 
 @dataclass(frozen=True)
@@ -28,36 +32,62 @@ class Technique:
 
     pick: Grip
     receive: Grip
-    opening: float  # of the jaws on the approach, 0..1
     tolerance: float  # m; how near the aim must look before the jaws close or open
+    dwell: float  # s for which it must look so
+    finger_seconds: float  # to close or open the hand on a ring
     release_height: float  # m from the seat to the ring
     passes_by_choice: bool  # hand rings over also where the task does not ask for it
 
 
-_ROLL = math.radians(80)
-_TECHNIQUES = {
+_SIDEWAYS = math.radians(80)
+TECHNIQUES = {
+    # Hover with the tube between the jaws; the ring comes the rest of the way.
     "assisted": Technique(
-        pick=Grip(outward=0.002, up=0.0055),
-        receive=Grip(outward=0.007, up=0.003),
-        opening=0.55,
+        pick=Grip(outward=0.002, up=0.0055, opening=0.55),
+        receive=Grip(outward=0.007, up=0.0, opening=0.55),
         tolerance=0.0025,
+        dwell=0.0,
+        finger_seconds=0.25,
         release_height=0.011,
         passes_by_choice=True,
     ),
+    # Pick across the whole ring with the jaws' ends on the board; receive by the tube.
+    "friction": Technique(
+        pick=Grip(outward=0.0, up=-0.001, opening=1.0, roll=None),
+        receive=Grip(outward=0.0055, up=-0.002, opening=0.47),
+        tolerance=0.0015,
+        dwell=0.25,
+        finger_seconds=0.5,
+        release_height=0.0105,
+        passes_by_choice=False,
+    ),
+    # The jaws are thick, so two tools fit at one ring only when both open sideways.
     "snap": Technique(
-        pick=Grip(outward=0.002, up=0.0066, roll=_ROLL),
-        receive=Grip(outward=0.0068, up=-0.001, roll=_ROLL),
-        opening=0.55,
-        tolerance=0.0025,
-        release_height=0.004,
+        pick=Grip(outward=0.001, up=0.0015, opening=0.5, roll=_SIDEWAYS),
+        receive=Grip(outward=0.005, up=-0.005, opening=0.45, roll=_SIDEWAYS),
+        tolerance=0.002,
+        dwell=0.1,
+        finger_seconds=0.4,
+        release_height=0.005,
         passes_by_choice=False,
     ),
 }
 
 
-def technique_for(box: Description) -> Technique:
-    """Return the technique for a box's grasp mode."""
-    return _TECHNIQUES.get(box.grasp, _TECHNIQUES["snap"])
+def grip_pose(box: Description, side: Side, ring: RingState, grip: Grip) -> Joints:
+    """Return the pose in which a tool is ready to close on a ring."""
+    x, y, z, w = ring.orientation
+    axis = Point(2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y))
+    across = along(Point(1.0, 0.0, 0.0), axis, -axis.x)
+    ends = along(ring.position, across, outward(side) * grip.outward)
+    pose = pose_for_tip(box, side, ends._replace(z=ends.z + grip.up))
+    jaw = grip.opening * box.high.jaw
+    level = math.atan2(math.tan(pose.yaw), max(math.sin(pose.pitch), 0.0))
+    return pose._replace(
+        insertion=pose.insertion - box.jaw_length * math.cos(jaw / 2),
+        roll=level if grip.roll is None else outward(side) * grip.roll,
+        jaw=jaw,
+    )
 
 
 def outward(side: Side) -> float:
@@ -90,4 +120,6 @@ def meeting_place(box: Description) -> Point:
 def waiting_place(box: Description, side: Side) -> Point:
     """Return where a tool waits for its turn at the meeting place."""
     meeting = meeting_place(box)
-    return meeting._replace(x=meeting.x + outward(side) * _WAITING_OFFSET)
+    return meeting._replace(
+        x=meeting.x + outward(side) * _WAITING_OFFSET, z=meeting.z + _WAITING_RISE
+    )

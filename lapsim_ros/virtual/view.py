@@ -76,11 +76,6 @@ class Eyes:
         status: TaskStatus | None = self._seen.get(TaskStatus)
         return None if status is None else status.phase
 
-    @property
-    def scene(self) -> Scene | None:
-        """The last scene seen, in play or not."""
-        return self._seen.get(Scene)
-
     def _in_play(self) -> bool:
         servos: ServoState | None = self._seen.get(ServoState)
         return (
