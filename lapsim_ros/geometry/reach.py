@@ -11,7 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.geometry.kinematics import along, shaft_direction
-from lapsim_ros.geometry.view import board_plane, view_planes, workspace_planes
+from lapsim_ros.geometry.view import (
+    CLEARANCE,
+    WORKING_LENGTH,
+    board_plane,
+    view_planes,
+    workspace_planes,
+)
 from lapsim_ros.signals.basics import Joints, Point, Side
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.scene import Limit
@@ -20,9 +26,6 @@ Floats = NDArray[np.float64]
 
 REACHED = 1e-6  # m; a smaller residual is rounding
 _SINGULAR = 1e-9  # m from a place where a joint has no effect
-# The simulator keeps the jaws and this much of the shaft inside its bounds, by this margin.
-_BOUNDED_SHAFT = 0.018  # m
-_BOUND_MARGIN = 0.0001  # m
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,8 +115,8 @@ def overshoots(description: Description, side: Side, poses: Floats) -> dict[Limi
         descent = -(shafts @ normal)
         spread = description.hinge_offset * np.abs(openings @ normal)
         jaws = description.jaw_radius + spread + np.maximum(description.jaw_length * descent, 0)
-        shaft = description.shaft_radius + np.maximum(-_BOUNDED_SHAFT * descent, 0)
-        return np.asarray(np.maximum(jaws, shaft) + _BOUND_MARGIN - (tips @ normal - offset))
+        shaft = description.shaft_radius + np.maximum(-WORKING_LENGTH * descent, 0)
+        return np.asarray(np.maximum(jaws, shaft) + CLEARANCE - (tips @ normal - offset))
 
     bounds = {
         Limit.BOARD: (board_plane(description),),

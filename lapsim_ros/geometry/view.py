@@ -7,6 +7,8 @@ from lapsim_ros.signals.basics import Point
 from lapsim_ros.signals.description import Description
 
 VIEW_INSET = 0.92  # the share of the picture's width and height that the tools may use
+WORKING_LENGTH = 0.018  # m of shaft behind the tip that, with the jaws, must stay inside
+CLEARANCE = 0.0001  # m kept between a tool and whatever bounds it
 _UP = Point(0.0, 0.0, 1.0)
 
 

@@ -3,7 +3,7 @@
 A ring that closing jaws are near is tied to the tool where it lies, and drawn between the jaws
 once it is clear of its peg. One let go near a peg is led over it and lowered. The tie is a spring
 in the physics, so the ring never jumps and still catches on pegs. It does not feel the tools from
-its capture until it lies clear of them again.
+its capture until it lies clear of them again. A ring that hangs on a jaw unheld falls through it.
 """
 
 import math
@@ -14,7 +14,7 @@ from lapsim_ros.geometry.kinematics import along, opening_direction, shaft_direc
 from lapsim_ros.geometry.view import dot
 from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import JAW_CLOSED, JAW_OPEN
+from lapsim_ros.signals.scene import JAW_CLOSED, JAW_OPEN, Obstacle
 from lapsim_ros.sim import rotation
 from lapsim_ros.sim.bodies import Bodies, RingPose
 from lapsim_ros.sim.grasp import ABOVE_PEG, Grasp, grip_force
@@ -30,6 +30,7 @@ _DRAW_SPEED = 0.04  # m/s
 _SEATING_SPEED = 0.08  # m/s
 _LEVELLING_SPEED = 4.0  # rad/s
 _SEATING_SECONDS = 1.0  # after this, a ring that something holds up is left to gravity
+_HANGING_SECONDS = 0.5  # longer than jaws take to close on a ring that they have lifted a little
 _GRIP_INSET = 0.001  # m from the jaws' ends to the tube of a held ring
 _INWARD_BIAS = 0.002  # m; a ring taken near its centre ends up facing the other tool
 _ARRIVED = 0.0003  # m
@@ -58,6 +59,7 @@ class AssistedGrasp(Grasp):
         self._seatings: dict[int, _Seating] = {}
         self._seats_below: dict[int, int] = {}
         self._untouchable: set[int] = set()
+        self._hanging: dict[int, float] = {}  # s for which a ring has touched nothing but a tool
         self._grip_depth = description.jaw_length - _GRIP_INSET
         spread = description.ring_tube_radius + description.jaw_radius - description.hinge_offset
         self._jaw_on_tube = 2 * math.asin(spread / self._grip_depth)
@@ -81,7 +83,7 @@ class AssistedGrasp(Grasp):
         """Stop the jaws on the tube of a ring that they hold."""
         return setpoint if self._is_empty(side) else self._jaw_on_tube
 
-    def after_step(self, seconds: float) -> None:  # noqa: ARG002 - nothing here takes time
+    def after_step(self, seconds: float) -> None:
         """Update what is in reach and below, and let freed rings feel the tools again."""
         for side in Side:
             empty = self._is_empty(side)
@@ -93,6 +95,7 @@ class AssistedGrasp(Grasp):
             if not self._bodies.overlaps_a_tool(ring):
                 self._untouchable.remove(ring)
                 self._bodies.let_tools_touch(ring, touch=True)
+        self._drop_hanging_rings(seconds)
 
     def seat_below(self, ring: int) -> int:
         """Return the seat that the ring would be led to."""
@@ -115,14 +118,27 @@ class AssistedGrasp(Grasp):
         if holders:
             self._seatings.pop(ring, None)
             self._carries[ring] = self._take(holders[0], pose)
-            self._untouchable.add(ring)
-            self._bodies.let_tools_touch(ring, touch=False)
+            self._make_untouchable(ring)
             return
         del self._carries[ring]
         self._bodies.untie(ring)
         seat = self.seat_below(ring)
         if seat != NO_INDEX and all(other.seat != seat for other in self._seatings.values()):
             self._seatings[ring] = _Seating(seat, pose)
+
+    def _make_untouchable(self, ring: int) -> None:
+        self._untouchable.add(ring)
+        self._bodies.let_tools_touch(ring, touch=False)
+
+    def _drop_hanging_rings(self, seconds: float) -> None:
+        self._hanging = {
+            ring: self._hanging.get(ring, 0.0) + seconds
+            for ring, kinds in self._bodies.supports().items()
+            if kinds == {Obstacle.TOOL}
+        }
+        for ring, hung in self._hanging.items():
+            if hung > _HANGING_SECONDS:
+                self._make_untouchable(ring)
 
     def _take(self, side: Side, ring: RingPose) -> _Carry:
         tool = self._bodies.tools[side]

@@ -1,6 +1,7 @@
 """The MuJoCo simulation of one attempt, in the trainer's own terms."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from lapsim_ros.sim.physics_model import RING_SEGMENTS, Layer, physics_xml
 _TOOLS = len(Side) * mjcf.TOOL_COORDINATES  # entries before the rings', in `qpos` and in `qvel`
 _FIRST = {side: index * mjcf.TOOL_COORDINATES for index, side in enumerate(Side)}
 _FAR = 1.0  # m
-_WAKING_FORCE = 1e-12  # N; moving a weld does not wake a sleeping body, but any applied force does
+_WAKING_FORCE = 1e-12  # N; any applied force keeps a body awake
 
 
 class RingPose(NamedTuple):
@@ -63,6 +64,8 @@ class Bodies:
             }
             for i in range(len(seats))
         ]
+        self._tied: set[int] = set()
+        self._just_put: set[int] = set()
         data.qpos[:_TOOLS] = data.act[:] = _coordinates(poses)
         mujoco.mj_kinematics(model, data)
         self._observe()
@@ -72,6 +75,7 @@ class Bodies:
         data = self._data
         # Each servo integrates its control into its target, which is `act`.
         data.ctrl[:] = (_coordinates(poses) - data.act) / (physics_steps * TIMESTEP)
+        self._keep_rings_awake()
         mujoco.mj_step(self._model, data, physics_steps)
         self._observe()
 
@@ -85,6 +89,14 @@ class Bodies:
         velocity = self._data.qvel[_TOOLS + 6 * ring :][:6].tolist()
         return math.hypot(*velocity[:3]) + self._description.ring_radius * math.hypot(*velocity[3:])
 
+    def supports(self) -> dict[int, set[Obstacle]]:
+        """Return the kinds of thing that each ring touches, with an empty set for any other."""
+        kinds: dict[int, set[Obstacle]] = defaultdict(set)
+        for touch in self.touches:
+            if touch.part.kind is Obstacle.RING:
+                kinds[touch.part.number].add(touch.other.kind)
+        return kinds
+
     def is_asleep(self, ring: int) -> bool:
         """Tell whether MuJoCo has found a ring at rest. It then reports no touches for it."""
         return bool(self._data.tree_asleep[len(Side) + ring] >= 0)
@@ -94,6 +106,7 @@ class Bodies:
         self.rings[ring] = RingPose(position, Quaternion())
         self._data.qpos[_TOOLS + 7 * ring :][:7] = (*position, *mjcf.scalar_first(Quaternion()))
         self._data.qvel[_TOOLS + 6 * ring :][:6] = 0.0
+        self._just_put.add(ring)
 
     def tie(self, ring: int, wanted: RingPose, side: Side | None, tool: Joints | None) -> None:
         """Pull a ring to a pose: that which it has when a tool stands at `tool`, or a fixed one."""
@@ -110,13 +123,13 @@ class Bodies:
         self.untie(ring)
         self._model.eq_data[weld, :10] = (0.0, 0.0, 0.0, *position, *mjcf.scalar_first(attitude))
         self._data.eq_active[weld] = True
-        self._data.qfrc_applied[_TOOLS + 6 * ring] = _WAKING_FORCE
+        self._tied.add(ring)
 
     def untie(self, ring: int) -> None:
         """Leave a ring to gravity and contact."""
         for weld in self._welds[ring].values():
             self._data.eq_active[weld] = False
-        self._data.qfrc_applied[_TOOLS + 6 * ring] = 0.0
+        self._tied.discard(ring)
 
     def let_tools_touch(self, ring: int, *, touch: bool) -> None:
         """Switch the collisions between a ring and both tools."""
@@ -132,6 +145,14 @@ class Bodies:
             for tool in self._tool_geoms
             for segment in range(first, first + RING_SEGMENTS)
         )
+
+    def _keep_rings_awake(self) -> None:
+        """Keep a ring that has been still from falling asleep in mid-air as its support goes."""
+        touched = (ring for ring, kinds in self.supports().items() if Obstacle.TOOL in kinds)
+        self._data.qfrc_applied.fill(0.0)
+        for ring in (*self._tied, *self._just_put, *touched):
+            self._data.qfrc_applied[_TOOLS + 6 * ring] = _WAKING_FORCE
+        self._just_put.clear()
 
     def _observe(self) -> None:
         data = self._data

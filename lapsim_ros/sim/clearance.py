@@ -7,13 +7,12 @@ import mujoco
 import numpy as np
 
 from lapsim_ros.geometry.kinematics import along, contact_point
-from lapsim_ros.geometry.view import Plane, board_plane, view_planes, workspace_planes
+from lapsim_ros.geometry.view import CLEARANCE, Plane, board_plane, view_planes, workspace_planes
 from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.scene import Limit
 from lapsim_ros.sim import mjcf
 
-CLEARANCE = 0.0001  # m kept between surfaces
 _FAR = 10.0  # m; MuJoCo measures no further
 _ORIGIN = Point(0.0, 0.0, 0.0)
 _WORKING_PARTS = ("neck", *mjcf.JAWS)
@@ -26,6 +25,7 @@ class Load(NamedTuple):
 
     offset: Point
     orientation: Quaternion
+    jaw: float = 0.0  # rad; the ring keeps the jaws this far apart, whatever their setpoint
 
 
 class Pair(NamedTuple):
@@ -72,6 +72,7 @@ class Clearances:
     def place(self, side: Side, pose: Joints) -> None:
         """Move a tool, with its load."""
         if load := self._loads[side]:
+            pose = pose._replace(jaw=max(pose.jaw, load.jaw))
             contact = contact_point(self._description, side, pose)
             self._data.mocap_pos[_INDEX[side]] = along(contact, load.offset, 1.0)
         self._set(_INDEX[side], pose)

@@ -108,10 +108,7 @@ class DynamicMechanics:
 
     def _update_rings(self, seconds: float) -> None:
         bodies = self._bodies
-        leans_on: dict[int, set[Obstacle]] = defaultdict(set)
-        for touch in bodies.touches:
-            if touch.part.kind is Obstacle.RING:
-                leans_on[touch.part.number].add(touch.other.kind)
+        leans_on = bodies.supports()
         for ring, (position, attitude) in enumerate(bodies.rings):
             before, holders = self._rings[ring], self._grasp.holders[ring]
             asleep = bodies.is_asleep(ring)

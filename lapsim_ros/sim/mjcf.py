@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from lapsim_ros.geometry.view import WORKING_LENGTH
 from lapsim_ros.signals.basics import Joints, Quaternion, Side
 from lapsim_ros.signals.description import Description
 
-WORKING_LENGTH = 0.018  # m of shaft behind the tip that must stay in the workspace
 TOOL_COORDINATES = 6  # yaw, pitch, insertion, roll, and each jaw's half of the opening
 JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side
 

@@ -115,8 +115,11 @@ class World:
     def _load(self, side: Side) -> Load | None:
         for ring in self._reading.rings:
             if side in ring.holders:
-                contact = contact_point(self.description, side, self._reading.tools[side].pose)
-                return Load(along(ring.position, contact, -1.0), ring.orientation)
+                pose = self._reading.tools[side].pose
+                offset = along(ring.position, contact_point(self.description, side, pose), -1.0)
+                # A rig's own jaws have no ring between them.
+                propped = self.description.grasp == "friction" and side not in self._rigs
+                return Load(offset, ring.orientation, pose.jaw if propped else 0.0)
         return None
 
     def _felt_pose(self, side: Side) -> Joints:

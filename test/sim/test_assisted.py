@@ -111,8 +111,9 @@ def test_a_dropped_ring_falls_lies_loose_and_can_be_taken_again(holding):
 
 def test_jaws_with_no_room_to_open_still_let_go():
     puppet = Puppet("assisted", seats=(0,))
-    puppet.pick(LEFT, 0, error=(-4, 0, 0))
-    puppet.aim(LEFT, Point(-0.06, 0.03, -0.11))
+    puppet.targets[LEFT] = puppet.targets[LEFT]._replace(roll=math.pi / 2)
+    puppet.pick(LEFT, 0, error=(0, -5, 0))
+    puppet.aim(LEFT, Point(-0.02, -0.01, -0.1))
     assert puppet.ring().holders == (LEFT,)
     puppet.jaw(LEFT, 1.0)
     assert puppet.scene.left.setpoint.jaw < 0.65 * puppet.description.high.jaw
@@ -127,3 +128,14 @@ def test_a_ring_feels_the_tools_again_after_its_release(holding):
     holding.shift(LEFT, Point(0.0, 0.02, 0.0))
     assert holding.ring().position.y > 0.048
     assert any(c.other is Obstacle.RING for scene in holding.scenes[-20:] for c in scene.contacts)
+
+
+def test_a_ring_wedged_over_open_jaws_falls_off_them():
+    puppet = Puppet("assisted", seats=(0,))
+    puppet.jaw(LEFT, 0.3)
+    tool = puppet.scene.left
+    puppet.world._mechanics._bodies.put(0, along(tool.tip, shaft_direction(tool.measured), 0.006))
+    puppet.jaw(LEFT, 1.0, seconds=0.3)
+    assert puppet.ring().position.z > -0.09
+    puppet.wait(1.5)
+    assert puppet.ring().position.z < -0.1

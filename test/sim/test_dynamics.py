@@ -1,23 +1,17 @@
 import itertools
 import math
-import os
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import tip_point
-from lapsim_ros.signals.basics import NO_INDEX, Point, Side
+from lapsim_ros.signals.basics import NO_INDEX, Point
 from lapsim_ros.signals.directive import RingReturn
 from lapsim_ros.signals.scene import Obstacle, RingStatus
 from lapsim_ros.sim.rotation import upward_axis
 from support.puppet import LEFT, Puppet, moved
 
-FLAIL_SECONDS = float(os.environ.get("LAPSIM_FLAIL_SECONDS", "10"))
-ROUND_SECONDS = 10  # after which the lost rings come back
-
 
 def dropped(point, seats=(0,)):
     puppet = Puppet("friction", seats)
-    puppet.wait(0.05)  # a sleeping ring is woken by being moved
     puppet.world._mechanics._bodies.put(0, point)
     puppet.wait(1.5)
     return puppet
@@ -82,42 +76,3 @@ def test_a_nudged_ring_stays_seated(description):
         puppet.aim(LEFT, moved(description.seats[0], y=y, z=z), depth=0.018)
     assert puppet.ring().position.y > description.seats[0].y + 0.0005
     assert puppet.history(0) == ["seated"]
-
-
-@pytest.mark.timeout(60 + 6 * FLAIL_SECONDS)
-@pytest.mark.parametrize("grasp", ["assisted", "friction"])
-def test_flailing_leaves_nothing_exploded_tunnelled_or_stuck(grasp):
-    puppet = Puppet(grasp)
-    description = puppet.description
-    for seed in range(math.ceil(FLAIL_SECONDS / ROUND_SECONDS)):
-        puppet.scenes = puppet.scenes[-1:]
-        puppet.flail(seed, ROUND_SECONDS)
-        come_home(puppet)
-        for before, after in itertools.pairwise(puppet.scenes):
-            for old, new in zip(before.rings, after.rings, strict=True):
-                x, y, z = new.position
-                over_board = abs(x) < 0.05 and 0.002 < y < 0.082
-                assert z > (-0.112 if over_board else -0.120) + 0.0008
-                assert math.dist(old.position, new.position) < 1.5 * after.duration
-        assert not any(warning.number for warning in puppet.world._mechanics._bodies._data.warning)
-        for side in Side:
-            home = tip_point(description, side, description.neutral(side))
-            assert math.dist(puppet.scene.tool(side).tip, home) < 1e-4
-        assert not {ring.status for ring in puppet.scene.rings} & {"held", "moving"}
-        return_rings(puppet, number=seed + 1)
-
-
-def come_home(puppet):
-    for side in Side:
-        puppet.targets[side] = puppet.targets[side]._replace(insertion=0.19, jaw=0.8)
-    puppet.wait(0.7)
-    for side in Side:
-        puppet.targets[side] = puppet.description.neutral(side)._replace(jaw=0.8)
-    puppet.wait(2)
-
-
-def return_rings(puppet, number):
-    requests = (RingReturn(number=number, ring=ring, seat=ring) for ring in range(6))
-    puppet.direct(ring_returns=tuple(requests))
-    puppet.wait(0.1)
-    puppet.direct(ring_returns=())

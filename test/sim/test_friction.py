@@ -75,3 +75,10 @@ def test_nothing_but_contact_takes_a_ring():
     assert puppet.scene.left.ring_in_reach == NO_INDEX
     puppet.jaw(LEFT, 0.0)
     assert puppet.history(2) == ["seated"]
+
+
+def test_a_ring_held_still_falls_when_the_jaws_spring_open(holding):
+    holding.wait(0.5)
+    holding.jaw(LEFT, 1.0, seconds=1 / 60)
+    holding.wait(0.5)
+    assert holding.ring(2).position.z < -0.1

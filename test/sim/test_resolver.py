@@ -13,13 +13,13 @@ from lapsim_ros.geometry.kinematics import (
     tip_point,
     tool_points,
 )
-from lapsim_ros.geometry.view import board_plane, view_planes, workspace_planes
+from lapsim_ros.geometry.view import CLEARANCE, board_plane, view_planes, workspace_planes
 from lapsim_ros.settings.box import BoxSettings
 from lapsim_ros.settings.declare import build
 from lapsim_ros.settings.simulator import REFERENCE_RATES, RateSettings, SimulatorSettings
 from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.signals.scene import Limit, Obstacle
-from lapsim_ros.sim.clearance import CLEARANCE, Load
+from lapsim_ros.sim.clearance import Load
 from lapsim_ros.sim.resolver import Request, Resolver
 from support.puppet import LEFT, RIGHT, Puppet
 
@@ -137,6 +137,14 @@ def test_a_held_ring_meets_the_board_before_the_jaws(description):
     underside = tool_points(description, LEFT, pose).contact.z - 0.0085 - 0.0016
     assert underside == pytest.approx(-0.112 + CLEARANCE)
     assert (limits, contacts) == ((Limit.BOARD,), ())
+
+
+def test_jaws_that_a_ring_keeps_apart_are_measured_apart(description):
+    load = Load(Point(0.0, 0.0, 0.0), Quaternion(), jaw=0.8)
+    target = pose_for_contact(description, LEFT, description.seats[3])
+    pose = settle(description, {LEFT: target}, load)[LEFT].pose
+    gap = plane_gap(description, LEFT, pose._replace(jaw=0.8), all_planes(description))
+    assert (pose.jaw, gap) == (0, pytest.approx(CLEARANCE))
 
 
 def test_a_held_ring_stays_in_the_workspace(description):
