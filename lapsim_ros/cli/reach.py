@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lapsim_ros.errors import LapsimError
+from lapsim_ros.geometry.fit import misfits
 from lapsim_ros.graph.plan import make_plan
 from lapsim_ros.reach import wording
 from lapsim_ros.reach.picker import Picker
@@ -77,6 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
     simulator = make_plan("run", given | {"without": ()}, nodes=("simulator",)).nodes["simulator"]
     windowed = not (arguments.headless or arguments.png) and open_display()
     picker = _make_picker(arguments, simulator.box.describe(simulator.grasp), windowed=windowed)
+    for misfit in misfits(picker.description):
+        _logger.warning("In this box, %s", misfit)
     picker.side = Side(arguments.tool or picker.side)
     if arguments.pick:
         picker.pick(*arguments.pick)

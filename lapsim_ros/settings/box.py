@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.kinematics import tip_point
+from lapsim_ros.geometry.kinematics import tip_point, tool_points
 from lapsim_ros.settings.declare import param
 from lapsim_ros.signals.basics import Joints, Point, Side
 from lapsim_ros.signals.description import Description
@@ -103,6 +103,7 @@ class BoxSettings:
         _check_pegs(self.board)
         if math.dist(self.endoscope.position[:2], self.endoscope.target[:2]) == 0:
             raise LapsimError("box.endoscope looks straight down; move its position towards -y")
+        _check_start(self.describe("snap"))  # whose jaws are the thickest
 
     def describe(self, grasp: str) -> Description:
         """Work out the geometry for a grasp mode."""
@@ -163,6 +164,22 @@ def _check_tools(tools: ToolSettings) -> None:
             raise LapsimError(
                 f"box.tools.{side}_neutral is outside the joint ranges; move it or widen them"
             )
+
+
+def _check_start(box: Description) -> None:
+    ends = {side: tool_points(box, side, box.neutral(side)).jaw_ends for side in Side}
+    for side in Side:
+        if min(end.z for end in ends[side]) - box.jaw_radius < box.board_top.z + box.peg_height:
+            raise LapsimError(
+                f"the {side} tool would start below the pegs' tops; "
+                f"give box.tools.{side}_neutral less insertion"
+            )
+    shafts = [(box.pivot(side), tip_point(box, side, box.neutral(side))) for side in Side]
+    if any(right.x - left.x < 2 * box.shaft_radius for left, right in zip(*shafts, strict=True)):
+        raise LapsimError(
+            "the tools would start touching or crossed; put box.tools.left_pivot at a lower x "
+            "than right_pivot, and turn left_neutral and right_neutral apart"
+        )
 
 
 def _check_pegs(board: BoardSettings) -> None:

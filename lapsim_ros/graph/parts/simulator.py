@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from lapsim_ros.geometry.fit import misfits
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports
 from lapsim_ros.settings.simulator import SimulatorSettings
@@ -34,6 +35,8 @@ class SimulatorNode:
         self._scenes = ports.publisher(topics.SCENE)
         description = replace(self._world.description, stamp=ports.now())
         ports.publisher(topics.DESCRIPTION).publish(description)
+        for misfit in misfits(description):
+            ports.log(misfit, Level.WARN)
 
         ports.subscribe(topics.DIRECTIVE, self._on_directive)
         for side in Side:
