@@ -79,7 +79,13 @@ _MOTION = {
         ("j", "k"),
     ),
 }
-_MOTION_HELP = ("Right, left", "Near, far", "Out, in", "Roll", "Close, open")
+_MOTION_HELP = (
+    "Tip right, left",
+    "Tip near, far",
+    "Pull out, push in",
+    "Roll",
+    "Close, open the jaws",
+)
 _GAMEPAD_HELP = (
     ("Sticks", "Move each tool's tip"),
     ("Triggers", "Close the jaws"),

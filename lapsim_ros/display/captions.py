@@ -53,14 +53,15 @@ def prompt(situation: Situation) -> str:
     return asked or ("Press R to go again" if situation.result else "")
 
 
-def footnote(situation: Situation, speed: Speed) -> str:
+def footnote(situation: Situation, speed: Speed) -> tuple[str, ...]:
     """Name the key that matters most, and the one for the rest."""
-    keys = []
+    keys = ["Space: pause"] if situation.replay else []
     if situation.servos and not situation.replay:
         keys.append("Esc: emergency stop")
     if situation.input in ("keyboard", "gamepad") and not situation.replay:
         keys.append(f"Tab: {speed.name.lower()} speed")
-    return "     ".join([*(keys or ["Space: pause"]), "H: keys"])
+    *above, last = keys or ["R: retry" if situation.result else "Space: pause"]
+    return (*above, f"{last}     H: keys")
 
 
 def timer(situation: Situation, totals: Totals) -> tuple[str, str, palette.Colour]:
@@ -84,9 +85,17 @@ def progress(guidance: CalibrationStatus) -> tuple[float, str]:
         return 1.0, "Done"
     if guidance.stage is Stage.LIVE_COUNTDOWN:
         return guidance.progress, str(max(1, math.ceil(guidance.seconds_left)))
-    return guidance.progress, "Hold" if guidance.progress > 0 else STEP_NAMES.get(
-        guidance.stage, "Home"
-    )
+    if guidance.progress > 0:
+        return guidance.progress, "Hold"
+    return 0.0, STEP_NAMES.get(guidance.stage, "Home")
+
+
+def pause_advice(situation: Situation) -> str:
+    """Say what can be done during a pause."""
+    if situation.replay:
+        return "The recorded run paused here"
+    recalibrate = "     C: recalibrate" if situation.input == "hands" else ""
+    return f"Space: go on     R: retry{recalibrate}"
 
 
 def openings(situation: Situation) -> tuple[float, ...]:

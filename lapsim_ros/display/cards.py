@@ -43,10 +43,13 @@ def result(painter: Painter, view: Rect, outcome: TaskResult, simulated: bool) -
     """Show how an attempt ended, with its headline figures."""
     card = Rect(0, 0, 780, 430).move_to(midbottom=(view.centerx, view.bottom - 110))
     painter.box(card, palette.BACKGROUND, _OPACITY)
-    colour = palette.CAUTION if outcome.outcome is Outcome.STOPPED else palette.GOOD
+    # Running out of time is how a task without a total is meant to end.
+    short = outcome.outcome is Outcome.TIMEOUT and outcome.totals.objects_total > 0
+    colour = palette.CAUTION if short or outcome.outcome is Outcome.STOPPED else palette.GOOD
     painter.text(wording.OUTCOMES[outcome.outcome], card.move_to(y=card.y + 22, h=96), 116, colour)
-    remark = ", ".join(filter(None, (outcome.reason, wording.SIMULATED * simulated)))
-    painter.text(wording.sentence(remark), card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
+    remarks = filter(None, (outcome.reason, wording.SIMULATED * simulated))
+    remark = ". ".join(map(wording.sentence, remarks))
+    painter.text(remark, card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
     width = (card.w - 2 * _MARGIN) // _FIGURES_ACROSS
     for index, (name, value) in enumerate(wording.result_figures(outcome).items()):
         row, column = divmod(index, _FIGURES_ACROSS)

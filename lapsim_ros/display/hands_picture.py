@@ -48,7 +48,7 @@ def hands_picture(
             cv2.flip(picture, 1, picture)
     else:
         cv2.rectangle(picture, (0, 0), (width, height), palette.PANEL, cv2.FILLED)
-    stroke = max(2, room[0] // _STROKES_ACROSS)
+    stroke = max(1, round(room[0] / _STROKES_ACROSS))
     for home in homes:
         centre = (round(home.center_x * width), round(home.center_y * height))
         axes = (round(HOME_RADIUS * width), round(HOME_RADIUS * height))

@@ -27,13 +27,15 @@ def marks_for(scene: Scene, goals: tuple[Goal, ...], *, aids: bool) -> Marks:
         return Marks(matching_pegs=matching)
     wanted = {goal.ring: goal.seats for goal in goals}
     held = {index: ring for index, ring in enumerate(scene.rings) if ring.holders}
+    taken = {ring.seat for ring in scene.rings if not ring.holders}
+    open_to = {i: set(wanted.get(i, ())) - taken for i in held}
     reached = {side: scene.tool(side).ring_in_reach for side in Side}
     return Marks(
         matching_pegs=matching,
-        goal_pegs={seat: palette.ring_colour(i) for i in held for seat in wanted.get(i, ())},
+        goal_pegs={seat: palette.ring_colour(i) for i in held for seat in open_to[i]},
         landing_pegs={
             ring.seat_below: palette.SIDES[ring.holders[-1]]
-            if ring.seat_below in wanted.get(index, (ring.seat_below,))
+            if ring.seat_below in open_to[index] or index not in wanted
             else palette.MUTED
             for index, ring in held.items()
             if ring.seat_below != NO_INDEX

@@ -30,9 +30,11 @@ def prompt(painter: Painter, area: Rect, text: str) -> None:
     painter.text(text, area, 54)
 
 
-def footnote(painter: Painter, area: Rect, text: str) -> None:
+def footnote(painter: Painter, area: Rect, lines: tuple[str, ...]) -> None:
     """Point the way to the keys."""
-    painter.text(text, area, 28, palette.MUTED)
+    height = area.h // len(lines)
+    for index, line in enumerate(lines):
+        painter.text(line, area.move_to(y=area.y + index * height, h=height), 28, palette.MUTED)
 
 
 def figure(painter: Painter, area: Rect, name: str, value: str, colour: Colour) -> None:

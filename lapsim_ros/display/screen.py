@@ -177,7 +177,9 @@ class _Same:
 
 
 def _layers(painter: Painter, area: Rect, picture: _Same, layers: tuple[Any, ...]) -> None:
-    if picture.pixels is not None:
+    if picture.pixels is None:
+        painter.box(area)
+    else:
         painter.picture(picture.pixels, area)
     for draw, *state in layers:
         draw(painter, area, *state)
@@ -194,6 +196,5 @@ def _cards(situation: Situation, overlay: Overlay, picture: Pixels | None) -> li
     if picture is None:
         return [(cards.message, "Starting", "Waiting for the simulator")]
     if situation.phase is Phase.PAUSED:
-        advice = "The recorded run paused here" if situation.replay else "Press Space to go on"
-        return [(cards.message, "Paused", advice)]
+        return [(cards.message, "Paused", captions.pause_advice(situation))]
     return []

@@ -37,6 +37,7 @@ class Situation:
     last_result: TaskResult | None = None
     servos: ServoState | None = None
     problems: tuple[NodeHealth, ...] = ()
+    restarts: dict[str, float] = field(default_factory=dict)
     hands_heard: float = -math.inf
     hand_seen: dict[Side, float] = field(default_factory=lambda: dict.fromkeys(Side, -math.inf))
 

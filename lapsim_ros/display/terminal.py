@@ -61,5 +61,9 @@ class Terminal:
         guidance = self._situation.guidance
         hints = [Notice(Level.OK, f"Hint: {guidance.hint}")] if guidance and guidance.hint else []
         # A node logs its own warnings, but it cannot log its own silence.
-        logged = {f"{report.node}: {report.message}" for report in self._situation.problems}
+        logged = {
+            wording.report_notice(report).text
+            for report in self._situation.problems
+            if report.level is not Level.STALE
+        }
         return hints + [n for n in wording.warnings(self._situation, now) if n.text not in logged]

@@ -5,13 +5,15 @@ from typing import NamedTuple
 from lapsim_ros.display.situation import Situation
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.commands import COMMAND_LIFETIME
-from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.health import Level, NodeHealth
 from lapsim_ros.signals.servos import BridgeState, ServoState
 from lapsim_ros.signals.task import EventKind, Outcome, TaskEvent, TaskResult, Totals, Trial
 
 SIMULATED = "simulated operator"
 OUTCOMES = {Outcome.COMPLETE: "Complete", Outcome.TIMEOUT: "Time is up", Outcome.STOPPED: "Stopped"}
 
+_TASK_NAMES = {"fls": "FLS-style"}  # never plain FLS, which is an examination
+_RESTART_NEWS_SECONDS = 5.0
 _EVENTS = {
     EventKind.HANDOFF: (Level.OK, "Hand-off"),
     EventKind.TRANSFER: (Level.OK, "Transfer"),
@@ -53,7 +55,8 @@ def count(totals: Totals) -> str:
 def trial_label(trial: Trial) -> str:
     """Name the task, the trial and whom it belongs to."""
     number = f"trial {trial.number}" + (f" of {trial.planned}" if trial.planned else "")
-    return ", ".join(filter(None, (trial.task, number, trial.participant, trial.condition)))
+    task = _TASK_NAMES.get(trial.task, trial.task)
+    return ", ".join(filter(None, (task, number, trial.participant, trial.condition)))
 
 
 def result_figures(result: TaskResult) -> dict[str, str]:
@@ -84,9 +87,20 @@ def servo_notice(servos: ServoState) -> Notice:
     return Notice(_SERVO_LEVELS.get(servos.state, Level.WARN), ": ".join(filter(None, parts)))
 
 
+def report_notice(report: NodeHealth) -> Notice:
+    """Word a node's own report, naming the node once."""
+    named = report.message.startswith(report.node)
+    return Notice(report.level, report.message if named else f"{report.node}: {report.message}")
+
+
 def warnings(situation: Situation, now: float) -> list[Notice]:
     """Return what is wrong at the moment, worst first."""
     notices = _node_warnings(situation)
+    notices += [
+        Notice(Level.WARN, f"{node} stopped and was restarted")
+        for node, when in situation.restarts.items()
+        if now - when < _RESTART_NEWS_SECONDS
+    ]
     if situation.live and not (situation.replay and situation.replay.paused):
         notices += _tracking_warnings(situation, now) or _command_warnings(situation)
     return sorted(notices, key=lambda notice: -notice.level)
@@ -99,7 +113,7 @@ def _node_warnings(situation: Situation) -> list[Notice]:
         if report.level is Level.STALE:
             notices.append(Notice(Level.ERROR, report.message))
         elif not (servos and servos.reason and servos.reason in report.message):
-            notices.append(Notice(report.level, f"{report.node}: {report.message}"))
+            notices.append(report_notice(report))
     return notices
 
 

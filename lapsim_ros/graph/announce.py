@@ -38,6 +38,7 @@ class Announcer:
         self._ports = ports
         self._settings = ports.publisher(topics.SETTINGS)
         self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
+        self._announced = ""
         ports.on_settings(self._announce_settings)
         ports.every(HEARTBEAT_PERIOD, self._beat)
         self._announce_settings(settings)
@@ -49,11 +50,15 @@ class Announcer:
         self._beat()
 
     def _announce_settings(self, settings: object) -> None:
+        values = json.dumps(flatten(settings))
+        if values == self._announced:  # The viewer takes a repeat for a restart.
+            return
+        self._announced = values
         self._settings.publish(
             NodeSettings(
                 stamp=self._ports.now(),
                 node=self._ports.name,
-                values=json.dumps(flatten(settings)),
+                values=values,
                 versions=json.dumps(versions()),
             )
         )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from lapsim_ros.display import palette
 from lapsim_ros.display.marks import Marks, marks_for
 from lapsim_ros.signals.basics import Side
@@ -25,6 +27,13 @@ def test_aids_show_the_held_rings_goals_its_landing_and_the_receivers_reach(desc
 
 def test_a_peg_that_would_not_count_is_grey(description):
     assert marks_for(carrying(description, 8), GOALS, aids=True).landing_pegs == {8: palette.MUTED}
+
+
+def test_a_peg_that_is_taken_is_no_goal(description):
+    scene = carrying(description, 7)
+    scene = replace(scene, rings=(*scene.rings, ring_on(description, 7)))
+    marks = marks_for(scene, GOALS, aids=True)
+    assert (set(marks.goal_pegs), marks.landing_pegs) == ({6}, {7: palette.MUTED})
 
 
 def test_without_aids_nothing_is_marked(description):

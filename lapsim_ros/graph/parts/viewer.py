@@ -38,6 +38,7 @@ class ViewerNode:
         self.situation = situation = Situation(input=settings.input)
         self._terminal = Terminal(situation, ports.log)
         self._roll_call = RollCall(ports)
+        self._announced: dict[str, NodeSettings] = {}
         self._on_own_settings(settings)
         for field, topic in _KEPT_AS_THEY_COME.items():
             ports.subscribe(topic, partial(setattr, situation, field))
@@ -59,6 +60,7 @@ class ViewerNode:
             self._terminal.show_result(result)
 
     def _on_node_settings(self, settings: NodeSettings) -> None:
+        self._notice_restart(settings)
         try:
             values = dict(json.loads(settings.values))
         except (ValueError, TypeError):
@@ -69,6 +71,12 @@ class ViewerNode:
             self.situation.camera_mirrored = bool(values.get("mirrored"))
         elif settings.node == "calibration":
             self.situation.calibrates_fist = bool(values.get("fist"))
+
+    def _notice_restart(self, settings: NodeSettings) -> None:
+        """A node may be back before it is missed; only a new process repeats its settings."""
+        before, self._announced[settings.node] = self._announced.get(settings.node), settings
+        if before and before.values == settings.values and before.stamp != settings.stamp:
+            self.situation.restarts[settings.node] = self._ports.steady()
 
     def _update(self) -> None:
         problems = self._roll_call.problems()

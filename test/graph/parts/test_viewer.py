@@ -67,7 +67,7 @@ def test_a_stage_is_said_once_and_only_a_lasting_hint_at_all(tell):
 
 
 def test_the_trial_and_each_phase_are_said(tell):
-    assert tell(topics.TASK_STATUS, RUNNING, 1) == ["Task fls, trial 2 of 3, P01", "RUNNING"]
+    assert tell(topics.TASK_STATUS, RUNNING, 1) == ["Task FLS-style, trial 2 of 3, P01", "RUNNING"]
     assert tell(topics.TASK_STATUS, replace(RUNNING, phase=Phase.PAUSED), 1) == ["PAUSED"]
 
 
@@ -108,6 +108,15 @@ def test_a_node_that_falls_silent_is_named(tell):
     assert tell(topics.DIAGNOSTICS, Diagnostics(stamp=1.0, reports=(alive,)), 1) == []
     silence = Diagnostics(stamp=1.0, reports=())
     assert tell(topics.DIAGNOSTICS, silence, 4) == ["simulator is not responding"]
+
+
+def test_a_node_that_is_back_before_it_is_missed_is_named_too(tell):
+    first = NodeSettings(stamp=1.0, node="referee", values='{"task": "fls"}', versions="{}")
+    changed = replace(first, stamp=2.0, values='{"task": "beginner"}')
+    assert tell(topics.SETTINGS, first, 1) == []
+    assert tell(topics.SETTINGS, changed, 1) == []
+    again = replace(changed, stamp=3.0)
+    assert tell(topics.SETTINGS, again, 1) == ["referee stopped and was restarted"]
 
 
 def test_a_rig_says_that_rings_are_virtual_and_names_a_faulty_joint(tell):
