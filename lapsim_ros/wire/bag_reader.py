@@ -1,7 +1,7 @@
 """A bag as one trainer's topics: signals one by one, or arrays of chosen fields."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,12 +14,13 @@ from lapsim_ros.install.paths import PACKAGE
 from lapsim_ros.wire.bag_format import NANOSECONDS, Message
 from lapsim_ros.wire.bag_storage import BagStorage
 from lapsim_ros.wire.cdr import Codec
-from lapsim_ros.wire.columns import Columns, read_columns
+from lapsim_ros.wire.columns import Columns, join_columns, read_columns
 from lapsim_ros.wire.convert import message_type
 from lapsim_ros.wire.message_types import type_hash
 
 T = TypeVar("T")
 
+COLUMN_BATCH = 10_000  # messages in memory at once; an hour has 200 000 scenes
 _TELLTALES = (topics.SCENE, topics.HANDS, topics.DESCRIPTION, *topics.COMMAND.values())
 
 
@@ -100,12 +101,22 @@ class Bag(BagStorage):
         except ValueError as error:
             raise self._damaged(topic, error) from error
 
-    def columns(self, wanted: Mapping[Topic[Any], Iterable[str]]) -> dict[Topic[Any], Columns]:
+    def columns(self, wanted: Mapping[Topic[Any], Collection[str]]) -> dict[Topic[Any], Columns]:
         """Return fields as `read_columns` does, in one pass, with the arrival `time` in seconds."""
-        found: dict[str, list[Message]] = {topic.name: [] for topic in wanted}
+        waiting: dict[str, list[Message]] = {topic.name: [] for topic in wanted}
+        done: dict[str, list[Columns]] = {topic.name: [] for topic in wanted}
         for topic, message in self.serialized(*wanted):
-            found[topic.name].append(message)
-        return {t: self._columns(t, found[t.name], paths) for t, paths in wanted.items()}
+            batch = waiting[topic.name]
+            batch.append(message)
+            if len(batch) == COLUMN_BATCH:
+                done[topic.name].append(self._columns(topic, batch, wanted[topic]))
+                batch.clear()
+        return {
+            topic: join_columns(
+                [*done[topic.name], self._columns(topic, waiting[topic.name], paths)]
+            )
+            for topic, paths in wanted.items()
+        }
 
     def _columns(self, topic: Topic[Any], messages: list[Message], paths: Iterable[str]) -> Columns:
         data = [message.data for message in messages]

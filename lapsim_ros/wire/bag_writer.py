@@ -19,6 +19,7 @@ from lapsim_ros.wire.bag_format import (
 )
 from lapsim_ros.wire.bag_storage import storage_files
 from lapsim_ros.wire.mcap_file import McapFile
+from lapsim_ros.wire.message_types import definition
 
 # A file's index stays in memory until it is closed, so splitting is what keeps memory flat.
 SPLIT_SECONDS = 600
@@ -134,9 +135,9 @@ class _FileWriter:
 
     def _register(self, channel: Channel) -> int:
         if channel.type not in self._schema_ids:
-            encoding = "ros2msg" if channel.definition else "unknown"
+            text = channel.definition or definition(channel.type)  # an SQLite bag's has none
             self._schema_ids[channel.type] = self._writer.register_schema(
-                channel.type, encoding, channel.definition.encode()
+                channel.type, "ros2msg" if text else "unknown", text.encode()
             )
         metadata = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
         schema_id = self._schema_ids[channel.type]

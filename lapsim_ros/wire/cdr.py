@@ -9,12 +9,15 @@ import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 
+from lapsim_ros.install.paths import PACKAGE
 from lapsim_ros.wire.convert import Constructor, Converter, message_type
 from lapsim_ros.wire.message_types import fields, typestore
+from lapsim_ros.wire.quick_decode import reader_for
 
 T = TypeVar("T")
 
 ENCAPSULATION_BYTES = 4  # before the fields; alignment counts from after them
+_BIG_ENDIAN, _LITTLE_ENDIAN = b"\x00\x00", b"\x00\x01"
 _STAMP_BYTES = 8
 
 
@@ -32,16 +35,28 @@ class Codec:
 
     def decode(self, signal_type: type[T], data: bytes) -> T:
         """Return the signal in some CDR; raise `ValueError` if it makes no sense."""
-        message = decode_message(message_type(signal_type), data)
-        return self._converter.to_signal(signal_type, message)
+        type_name = message_type(signal_type)
+        if not (type_name.startswith(PACKAGE) and data.startswith(_LITTLE_ENDIAN)):
+            return self._converter.to_signal(signal_type, decode_message(type_name, data))
+        try:
+            signal: T = reader_for(signal_type)(data[ENCAPSULATION_BYTES:], 0)[0]
+        except struct.error as error:
+            raise ValueError(f"a {type_name} is cut short") from error
+        return signal
 
 
 def decode_message(type_name: str, data: bytes) -> Any:
     """Return an object with a message's fields; raise `ValueError` if they cannot be read."""
+    if not data.startswith((_LITTLE_ENDIAN, _BIG_ENDIAN)):
+        raise ValueError(f"a {type_name} is not in CDR")
+    # `deserialize_cdr` would refuse the spare bytes that rclpy's `serialize_message` can leave.
+    store = typestore()
+    layout = store.get_msgdef(type_name)
+    read = layout.deserialize_cdr_le if data[1] else layout.deserialize_cdr_be
     try:
-        return typestore().deserialize_cdr(data, type_name)
-    except SerdeError as error:
-        raise ValueError(str(error)) from error
+        return read(data[ENCAPSULATION_BYTES:], 0, layout.cls, store)[0]
+    except (struct.error, SerdeError) as error:
+        raise ValueError(f"a {type_name} is cut short") from error
 
 
 class ScenePlace(NamedTuple):
@@ -53,7 +68,7 @@ class ScenePlace(NamedTuple):
 
 
 def place_of_scene(data: bytes) -> ScenePlace:
-    """Read three fields of a serialized `Scene`, for a hundredth of the cost of decoding it."""
+    """Read three fields of a serialized `Scene`, for a small part of the cost of decoding it."""
     try:
         order = "<" if data[1] else ">"
         body = memoryview(data)[ENCAPSULATION_BYTES:]

@@ -35,6 +35,29 @@ def read_columns(type_name: str, messages: Sequence[bytes], paths: Iterable[str]
     return {path: walk.assemble(path) for path in walk.wanted}
 
 
+def join_columns(batches: Sequence[Columns]) -> Columns:
+    """Return what `read_columns` would have given for the messages of all batches together."""
+    return {path: _joined([batch[path] for batch in batches]) for path in batches[0]}
+
+
+def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    widest = map(max, zip(*(part.shape[1:] for part in parts), strict=True))
+    column = _blank((sum(map(len, parts)), *widest), parts)
+    row = 0
+    for part in parts:
+        column[(slice(row, row + len(part)), *map(slice, part.shape[1:]))] = part
+        row += len(part)
+    return column
+
+
+def _blank(shape: tuple[int, ...], parts: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """Return an array of padding that can take any of the parts' values."""
+    column = np.zeros(shape, np.result_type(*{part.dtype for part in parts}))
+    if column.dtype.kind == "f":
+        column.fill(np.nan)
+    return column
+
+
 class _Walk:
     def __init__(self, messages: Sequence[bytes], wanted: set[str]) -> None:
         self.wanted = wanted
@@ -57,10 +80,8 @@ class _Walk:
         _, first_index, first_values = pieces[0]
         around = [n for name, n in self._longest.items() if f"{path}.".startswith(f"{name}.")]
         lengths = around[: len(first_index)]
-        dtype = np.result_type(*{values.dtype for _, _, values in pieces})
-        column = np.zeros((len(self._cursors), *lengths, *first_values.shape[1:]), dtype)
-        if dtype.kind == "f":
-            column.fill(np.nan)
+        shape = (len(self._cursors), *lengths, *first_values.shape[1:])
+        column = _blank(shape, (values for _, _, values in pieces))
         for rows, index, values in pieces:
             if rows.size:
                 column[(rows, *index)] = values

@@ -49,7 +49,12 @@ class SqliteFile:
         names = [column[0] for column in rows.description]
         for values in rows:
             row = dict(zip(names, values, strict=True))
-            channel = Channel(row["name"], row["type"], row.get("type_description_hash", ""))
+            channel = Channel(
+                topic=row["name"],
+                type=row["type"],
+                type_hash=row.get("type_description_hash", ""),
+                qos=row.get("offered_qos_profiles", ""),
+            )
             self._channels[row["id"]] = self.summary.channels[channel.topic] = channel
 
     def _count(self, database: sqlite3.Connection) -> None:
