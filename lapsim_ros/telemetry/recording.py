@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lapsim_ros.errors import LapsimError
 from lapsim_ros.signals.health import NodeSettings
-from lapsim_ros.signals.task import Phase, TaskEvent, TaskResult, TaskStatus
+from lapsim_ros.signals.task import TaskEvent, TaskResult, TaskStatus
 from lapsim_ros.telemetry.recording_attempt import AttemptRecording
 from lapsim_ros.telemetry.recording_ledger import Ledger, attempt_of
 from lapsim_ros.telemetry.result_file import RESULT_FILE
@@ -109,7 +109,7 @@ class Recording:
                 self._close(attempt, NO_RESULT)
 
     def save_running_totals(self, reason: str) -> None:
-        """Save the attempt as STOPPED for now. If its real result comes, that takes its place."""
+        """Save the attempt as STOPPED, which is taken back if it turns out to go on."""
         attempt = self.current
         if attempt is not None and attempt.ledger.result is None and self._worth_keeping(attempt):
             attempt.save(reason)
@@ -120,11 +120,14 @@ class Recording:
             self._close(attempt, reason if attempt is self._newest else NO_RESULT)
 
     def _file(self, attempt: AttemptRecording | None, message: Message, signal: object) -> None:
-        if attempt is not None and attempt.ledger.observe(signal):
-            attempt.write(message)
-            if isinstance(signal, TaskResult) and self._worth_keeping(attempt):
-                attempt.flush()
-                attempt.save()
+        if attempt is None or not attempt.ledger.observe(signal):
+            return
+        attempt.write(message)
+        if isinstance(signal, TaskStatus):
+            attempt.withdraw_stale_result()
+        elif isinstance(signal, TaskResult) and self._worth_keeping(attempt):
+            attempt.flush()
+            attempt.save()
 
     def _take_over(self, folder: Path, ledger: Ledger) -> None:
         self._newest = AttemptRecording(self.out, ledger, folder)
@@ -166,7 +169,7 @@ class Recording:
         if not self._worth_keeping(attempt):
             attempt.discard()
             return
-        if attempt.ledger.result is None or attempt.result_path is None:
+        if attempt.result_path is None:
             attempt.save(reason)
         attempt.close()
         self._on_closed(attempt)
@@ -187,9 +190,4 @@ def _begins_attempt(signal: object, newest: Ledger) -> bool:
         return True
     # A referee that restarts together with the simulator counts from 1 again.
     known = newest.status.simulator_id if newest.status else 0
-    return bool(
-        isinstance(signal, TaskStatus)
-        and signal.phase is Phase.SETUP
-        and known
-        and signal.simulator_id not in (0, known)
-    )
+    return isinstance(signal, TaskStatus) and known not in (0, signal.simulator_id)

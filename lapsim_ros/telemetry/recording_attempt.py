@@ -34,6 +34,7 @@ class AttemptRecording:
         self.result_path: Path | None = None
         self._out = out
         self._bag: BagWriter | None = None
+        self._saved_step = 0
 
     def open(self, latched: Iterable[Message] = ()) -> None:
         """Start the bag with the latched messages, or start it again after a `problem`."""
@@ -74,6 +75,7 @@ class AttemptRecording:
         """
         if (saved := self.ledger.saved(reason)) is None:
             return
+        self._saved_step = saved.result.last_step
         try:
             self.folder = self.folder or claim_folder(self._out)
             write_result(self.folder / RESULT_FILE, saved)
@@ -81,6 +83,16 @@ class AttemptRecording:
         except OSError as error:
             self._fail(error)
             self._rescue(saved)
+
+    def withdraw_stale_result(self) -> None:
+        """Remove saved running totals once the attempt has moved past them."""
+        path, status = self.result_path, self.ledger.status
+        if path and status and not self.ledger.result and status.last_step > self._saved_step:
+            self.result_path = None
+            with suppress(OSError):
+                path.unlink()
+                if path.parent == self.folder:
+                    reserve_space(path)
 
     def close(self) -> None:
         """Finish the bag."""

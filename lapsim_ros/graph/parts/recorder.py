@@ -12,7 +12,6 @@ from lapsim_ros.graph.roll_call import RollCall
 from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.settings.recorder import RecorderSettings
 from lapsim_ros.signals.health import Level, NodeSettings
-from lapsim_ros.signals.scene import Scene
 from lapsim_ros.signals.standard import Image
 from lapsim_ros.signals.task import TaskStatus
 from lapsim_ros.telemetry.recording import Recording
@@ -98,14 +97,7 @@ class RecorderNode:
         if name not in self._channels:
             self._channels[name] = Channel.of(name, message_type(topic.signal), [_offer(topic)])
         now = round(self._ports.now() * NANOSECONDS)
-        message = Message(now, self._channels[name], self._codec.encode(signal), now)
-        if isinstance(signal, Scene):
-            place = ScenePlace(signal.simulator_id, signal.step, signal.directive.attempt)
-            self._add(message, topic, place)
-        elif topic is topics.TASK_RESULT:
-            self.record(message)  # with its stamps rounded as a replay will find them
-        else:
-            self._add(message, topic, signal if topic in _FOLLOWED else None)
+        self.record(Message(now, self._channels[name], self._codec.encode(signal), now))
 
     def record(self, message: Message) -> None:
         """Record a serialized message. Few need decoding, which keeps this cheap."""
@@ -118,9 +110,6 @@ class RecorderNode:
                 signal = self._codec.decode(topic.signal, message.data)
         except ValueError:
             pass  # the bag still shows what was sent
-        self._add(message, topic, signal)
-
-    def _add(self, message: Message, topic: Topic[Any] | None, signal: object) -> None:
         latched = topic is not None and (topic.delivery is Delivery.LATCHED or topic in _STATES)
         if self._held is None:
             self._file(message, signal, latched)
