@@ -2,7 +2,9 @@
 
 import argparse
 import logging
+from collections import deque
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 
 from lapsim_ros.cli.flags import add_options, given_options
@@ -71,11 +73,17 @@ def _rescore(
     if run.recovered:
         _logger.warning("%s was cut short; scoring what was saved", run.folder)
     rescorer = Rescorer(run, simulator, plan.nodes["referee"], labels)
-    rerecord(plan, run.bag, rescorer, stopping)
+    messages = takewhile(lambda _: not stopping(), rescorer.messages(plan.nodes["player"]))
+    if "recorder" in plan.nodes:
+        rerecord(messages, plan.nodes["recorder"], run.bag.namespace)
+    else:
+        deque(messages, maxlen=0)
     if stopping():
         return 0
     recorded_versions = run.saved.versions if run.saved else {}
     verdicts = {n: judge(attempt, recorded_versions) for n, attempt in rescorer.attempts.items()}
+    if not verdicts:
+        print("The run ended before its first scene was scored, so there is nothing to compare.")
     for number, verdict in verdicts.items():
         print(f"Attempt {number}: " * (len(verdicts) > 1) + verdict.text)
     return 0 if all(verdict.agrees for verdict in verdicts.values()) else MISMATCH_EXIT_CODE

@@ -36,7 +36,7 @@ _RECOMPUTING = {
 _INHERITED = ("hand_tracker", "calibration", "command_mapper", "simulator", "referee")
 _NOT_INHERITED = {
     "hand_tracker": ("model", "image_transport"),
-    "calibration": ("load", "save"),
+    "calibration": ("load", "save", "fist"),
     "simulator": ("wait_for_referee", "rig_tools"),
     "referee": ("wait_for_calibration", "trials", "exit_when_done", "result_seconds"),
 }
@@ -45,9 +45,8 @@ _RULES = ("task", "dominant_hand")
 
 def plan_replay(given: Mapping[str, object], *, compute: bool = False) -> Plan:
     """Plan a replay from its options. With `compute`, merely watching is not the default."""
-    player: PlayerSettings = make_plan("replay", {**given, "without": ()}, nodes=("player",)).nodes[
-        "player"
-    ]
+    player_alone = make_plan("replay", {**given, "without": ()}, nodes=("player",))
+    player: PlayerSettings = player_alone.nodes["player"]
     if not player.run:
         raise LapsimError("no run is named; give a run folder or a ROS 2 bag")
     with open_run(Path(player.run).expanduser(), player.bag_namespace) as run:

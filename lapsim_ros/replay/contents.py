@@ -90,8 +90,10 @@ def recorded_settings(bag: Bag) -> dict[str, dict[str, Any]]:
     # Another recorder may have left `settings` out; the other topics still tell the main choices.
     if "simulator" not in settings and (description := bag.first(topics.DESCRIPTION)):
         settings["simulator"] = {"grasp": description.grasp}
-    if "referee" not in settings and (status := bag.first(topics.TASK_STATUS)):
-        settings["referee"] = {"task": status.trial.task}
+    if status := bag.first(topics.TASK_STATUS):
+        # `task/next_participant` changes the labels without changing a parameter.
+        labels = {"participant": status.trial.participant, "condition": status.trial.condition}
+        settings["referee"] = settings.get("referee", {"task": status.trial.task}) | labels
     if "command_mapper" not in settings and (record := bag.first(topics.CALIBRATION)):
         settings["command_mapper"] = {"profile": record.profile}
     return settings

@@ -13,6 +13,7 @@ from lapsim_ros.replay.tape import Tape
 from lapsim_ros.settings.player import PlayerSettings
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.calibration import Calibration, CalibrationStatus
+from lapsim_ros.signals.commands import ToolCommand
 from lapsim_ros.signals.directive import Directive
 from lapsim_ros.signals.scene import Scene
 from lapsim_ros.signals.task import Phase, TaskStatus
@@ -23,6 +24,7 @@ _LIVE = (Phase.READY, Phase.RUNNING)
 _TAIL_SECONDS = 1.0  # after the bag's end, for a last ring to settle
 _ROUNDING = 0.001  # s
 _MOST_UNREADABLE = 30  # pictures in a row
+_LONGEST_LATENCY = 2.0  # s; an older stamp is from another clock
 
 
 class Drive:
@@ -39,21 +41,22 @@ class Drive:
         if topics.SCENE in sent:
             sent = {*topics.COMMAND.values()}
         self._publishers = {topic: ports.publisher(topic) for topic in sent}
-        self._records = {
-            record: remeasure(bag, record, settings.profile)
-            for _, _, record in bag.signals(*sent & {topics.CALIBRATION})
-        }
+        self._profile = settings.profile
+        used = _calibrations_used(bag) if topics.CALIBRATION in sent else set()
+        self._records = {record: remeasure(bag, record, settings.profile) for record in used}
         self._position = _first_live(bag) if self._commands_only else 0.0
         self._tape.seek(self._position)
         self._has_status = bag.has(topics.TASK_STATUS)
         self._attempt = 0  # the recorded one
         self._was_live = False
         self._unreadable = 0
+        self._in_force: dict[Side, ToolCommand] = {}
         self._directive = Directive()
         self._phase = Phase.SETUP
         ports.subscribe(topics.DIRECTIVE, self._on_directive)
         ports.subscribe(topics.TASK_STATUS, self._on_status)
-        self._shift: float | None = None
+        self._shift: float | None = None  # from the bag's clock to ours
+        self._skew: float | None = None  # from the sender's clock to the bag's
 
     @property
     def ended(self) -> bool:
@@ -67,7 +70,7 @@ class Drive:
         self._position += seconds
         for topic, message in self._tape.advance(self._position):
             if (signal := self._decode(topic, message)) is not None:
-                self._play(topic, signal)
+                self._play(topic, signal, message.time / NANOSECONDS)
 
     def _on_directive(self, directive: Directive) -> None:
         self._directive = directive
@@ -87,11 +90,12 @@ class Drive:
             self._unreadable = 0
         return signal
 
-    def _play(self, topic: Topic[Any], signal: Any) -> None:
+    def _play(self, topic: Topic[Any], signal: Any, arrived: float) -> None:
         if isinstance(signal, TaskStatus):
             self._follow(signal)
         elif isinstance(signal, Calibration):
-            self._publish(topic, self._records.get(signal, signal))
+            unused = replace(signal, profile=self._profile, hands=())
+            self._publish(topic, self._records.get(signal, unused))
         elif isinstance(signal, CalibrationStatus):
             asked = self._directive
             echo = {"attempt": asked.attempt, "calibration_request": asked.calibration_request}
@@ -101,15 +105,28 @@ class Drive:
             return  # the live referee would take the first command for the signal to start
         elif isinstance(signal, Scene):
             for side in Side:
-                self._publish(topics.COMMAND[side], signal.tool(side).command)
+                command = signal.tool(side).command
+                # A scene shows a command for as long as it is in force; it was sent once.
+                if not command.stamp or command != self._in_force.get(side):
+                    self._publish_input(topics.COMMAND[side], command, arrived)
+                self._in_force[side] = command
+        elif topic is topics.CLUTCH:
+            self._publishers[topic].publish(signal)
         else:
-            self._publish(topic, signal)
+            self._publish_input(topic, signal, arrived)
+
+    def _publish_input(self, topic: Topic[Any], signal: Any, arrived: float) -> None:
+        """Keep the spacing of capture stamps, and the latency too if the clocks were the same."""
+        if not signal.stamp:
+            signal = replace(signal, stamp=arrived - (self._skew or 0.0))
+        elif self._skew is None:
+            age = arrived - signal.stamp
+            self._skew = 0.0 if 0.0 <= age <= _LONGEST_LATENCY else age
+        self._publish(topic, signal)
 
     def _publish(self, topic: Topic[Any], signal: Any) -> None:
-        # Stamps move to the present, which keeps their spacing and makes latencies true.
-        if getattr(signal, "stamp", 0.0):
-            signal = replace(signal, stamp=signal.stamp + self._shift)
-        self._publishers[topic].publish(signal)
+        stamp = signal.stamp + (self._skew or 0.0) + (self._shift or 0.0)
+        self._publishers[topic].publish(replace(signal, stamp=stamp))
 
     def _follow(self, recorded: TaskStatus) -> None:
         """Ask again with each recorded status, until the live referee has followed."""
@@ -134,6 +151,17 @@ def _played(bag: Bag, source: str) -> tuple[Topic[Any], ...]:
         return commands if any(map(bag.has, commands)) else (topics.SCENE,)
     calibration = (topics.CALIBRATION, topics.CALIBRATION_STATUS) if has_calibration(bag) else ()
     return (topics.CLUTCH, *calibration, *([topics.HANDS] if source == "hands" else []))
+
+
+def _calibrations_used(bag: Bag) -> set[Calibration]:
+    """Leave out a record that nobody steered by, such as the previous participant's."""
+    used, newest = set(), None
+    for _, _, signal in bag.signals(topics.CALIBRATION, topics.CALIBRATION_STATUS):
+        if isinstance(signal, Calibration):
+            newest = signal
+        elif signal.ready and newest:
+            used.add(newest)
+    return used
 
 
 def _first_live(bag: Bag) -> float:

@@ -1,43 +1,87 @@
-"""Save a run that is being scored again as a run of its own."""
+"""Save messages as a run of their own, in a second process.
 
-import json
-from collections.abc import Callable
+Compressing the bag and loading the analysis then take no time from the simulation.
+"""
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.announce import versions
-from lapsim_ros.graph.parts.recorder import FLUSH_PERIOD, RecorderNode
-from lapsim_ros.graph.plan import Plan
+import importlib
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+
+from lapsim_ros.graph.parts.recorder import RecorderNode
 from lapsim_ros.graph.scheduler import Scheduler
-from lapsim_ros.replay.rescore import Rescorer
-from lapsim_ros.settings.declare import flatten
-from lapsim_ros.signals.health import NodeSettings
-from lapsim_ros.telemetry.recording_ledger import PLAYER
+from lapsim_ros.settings.recorder import RecorderSettings
 from lapsim_ros.wire.bag_format import NANOSECONDS, Message
-from lapsim_ros.wire.bag_reader import Bag
+
+_BATCH_BYTES = 500_000
+_MOST_BATCHES_WAITING = 64
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def rerecord(plan: Plan, bag: Bag, rescorer: Rescorer, stopping: Callable[[], bool]) -> None:
-    """Take all of a rescorer's messages, and give them to the plan's recorder if it has one."""
-    scheduler = Scheduler()
-    record: Callable[[Message], None] = lambda _: None  # noqa: E731 - replaced just below
-    if "recorder" in plan.nodes:
-        record = RecorderNode(
-            scheduler.ports("recorder"), plan.nodes["recorder"], bag.namespace
-        ).record
-    announced = NodeSettings(
-        stamp=bag.start_ns / NANOSECONDS,
-        node=PLAYER,
-        values=json.dumps(flatten(plan.nodes[PLAYER])),
-        versions=json.dumps(versions()),
-    )
-    try:
-        record(rescorer.message(topics.SETTINGS, announced, bag.start_ns))
-        for message in rescorer.messages():
-            if stopping():
-                return
-            behind = (message.time - bag.start_ns) / NANOSECONDS - scheduler.elapsed
-            if behind >= FLUSH_PERIOD:
-                scheduler.run(FLUSH_PERIOD)
-            record(message)
-    finally:
-        scheduler.shut_down()
+def rerecord(messages: Iterable[Message], settings: RecorderSettings, namespace: str) -> None:
+    """Record messages as if they were arriving, and return once every folder is finished."""
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context) as worker:
+        # The worker inherits this mask, so that only this process decides when to finish.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+        waiting: deque[Future[None]] = deque([worker.submit(_Worker.start, settings, namespace)])
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        try:
+            for batch in _batches(messages):
+                waiting.append(worker.submit(_Worker.record, batch))
+                if len(waiting) > _MOST_BATCHES_WAITING:
+                    waiting.popleft().result()
+        finally:
+            waiting.append(worker.submit(_Worker.finish))
+        for job in waiting:
+            job.result()
+
+
+def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    batch: list[Message] = []
+    size = 0
+    for message in messages:
+        batch.append(message)
+        size += len(message.data)
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _end_with_parent() -> None:
+    """A pool's worker would wait for ever on a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+class _Worker:
+    """The state of the second process."""
+
+    scheduler: Scheduler
+    recorder: RecorderNode
+
+    @classmethod
+    def start(cls, settings: RecorderSettings, namespace: str) -> None:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+        logging.basicConfig(level=logging.INFO, format="%(message)s")
+        cls.scheduler = Scheduler()
+        cls.recorder = RecorderNode(cls.scheduler.ports("recorder"), settings, namespace)
+        importlib.import_module("lapsim_ros.analysis.report")  # now, while there is time
+
+    @classmethod
+    def record(cls, batch: list[Message]) -> None:
+        for message in batch:
+            cls.recorder.record(message)
+        if batch:
+            cls.scheduler.run((batch[-1].time - batch[0].time) / NANOSECONDS)
+
+    @classmethod
+    def finish(cls) -> None:
+        cls.scheduler.shut_down()

@@ -1,23 +1,27 @@
 """Simulate and referee a run again, step for step, from the inputs that its scenes record."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lapsim_ros.graph import topics
+from lapsim_ros.graph.announce import versions
 from lapsim_ros.graph.topics import Topic
+from lapsim_ros.settings.declare import flatten
+from lapsim_ros.settings.player import PlayerSettings
 from lapsim_ros.settings.referee import RefereeSettings
 from lapsim_ros.settings.simulator import SimulatorSettings
 from lapsim_ros.signals.health import NodeSettings
 from lapsim_ros.signals.scene import Scene
-from lapsim_ros.signals.task import EventKind, Outcome, TaskEvent, TaskResult, TaskStatus, Trial
+from lapsim_ros.signals.task import EventKind, TaskEvent, TaskResult, TaskStatus, Trial
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.world import World
 from lapsim_ros.tasks.catalogue import make_task, task_name
 from lapsim_ros.tasks.scorer import Scorer
 from lapsim_ros.telemetry.recording_ledger import PLAYER
 from lapsim_ros.telemetry.run_folder import CUT_SHORT, Run
-from lapsim_ros.wire.bag_format import Channel, Message, Qos
+from lapsim_ros.wire.bag_format import NANOSECONDS, Channel, Message, Qos
 from lapsim_ros.wire.convert import message_type
 
 _REDONE = (
@@ -62,8 +66,16 @@ class Rescorer:
         self._results = {r.trial.attempt: r for _, _, r in run.bag.signals(topics.TASK_RESULT)}
         self._saved = {run.saved.result.trial.attempt: run.saved.result} if run.saved else {}
 
-    def messages(self) -> Iterator[Message]:
+    def messages(self, player: PlayerSettings) -> Iterator[Message]:
         """Yield the bag's messages with scenes, statuses, events and results made anew."""
+        start = self._bag.start_ns
+        announced = NodeSettings(
+            stamp=start / NANOSECONDS,
+            node=PLAYER,
+            values=json.dumps(flatten(player)),
+            versions=json.dumps(versions()),
+        )
+        yield self._message(topics.SETTINGS, announced, start)
         redone = self._bag.by_name(*_REDONE)
         for message in self._bag.messages():
             topic = redone.get(message.channel.topic)
@@ -78,7 +90,7 @@ class Rescorer:
         for attempt in self.attempts.values():
             yield from self._tell(attempt, attempt.scorer.stop(CUT_SHORT), self._bag.end_ns)
 
-    def message(self, topic: Topic[Any], signal: object, time: int) -> Message:
+    def _message(self, topic: Topic[Any], signal: object, time: int) -> Message:
         """Return a new message on one of the referee's topics, or on `settings`."""
         name, offers = self._bag.name(topic), [Qos(transient_local=True)]
         known = self._bag.channels.get(name)
@@ -111,14 +123,14 @@ class Rescorer:
         _account(attempt, scene, same=same)
         events = attempt.scorer.observe(scene)
         before = attempt.recorded
-        if before and before.outcome is Outcome.STOPPED and scene.step >= before.last_step:
-            events += attempt.scorer.stop(before.reason)
+        if before and scene.step >= before.last_step:
+            events += attempt.scorer.stop(before.reason or CUT_SHORT)
         yield from self._tell(attempt, events, message.time)
 
     def _attempt_of(self, scene: Scene, world: World) -> Rescored | None:
         number = scene.directive.attempt
         recorded = self._results.get(number) or self._saved.get(number)
-        if not number or (recorded and recorded.simulator_id not in (0, scene.simulator_id)):
+        if not number or (recorded and recorded.simulator_id != scene.simulator_id):
             return None
         if number not in self.attempts:
             trial = replace(recorded.trial if recorded else self._trial(number), **self._labels)
@@ -134,9 +146,9 @@ class Rescorer:
 
     def _tell(self, attempt: Rescored, events: list[TaskEvent], time: int) -> Iterator[Message]:
         for event in events:
-            yield self.message(topics.TASK_EVENTS, event, time)
+            yield self._message(topics.TASK_EVENTS, event, time)
         if events and attempt.scorer.result:
-            yield self.message(topics.TASK_RESULT, attempt.scorer.result, time)
+            yield self._message(topics.TASK_RESULT, attempt.scorer.result, time)
 
 
 def _is_about_settings(signal: object) -> bool:

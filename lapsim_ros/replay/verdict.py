@@ -50,7 +50,11 @@ def _figures(result: TaskResult, *, histories: bool) -> dict[str, Any]:
 
 
 def _difference(name: str, old: object, new: object) -> str:
-    return f"{name} differ" if name in _HISTORIES else f"{name} was {old} and is {new}"
+    if name in _HISTORIES:
+        return f"{name} differ"
+    if isinstance(old, float) and f"{old:g}" != f"{new:g}":
+        return f"{name} was {old:g} and is {new:g}"
+    return f"{name} was {old} and is {new}"
 
 
 def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[str, str]) -> str:

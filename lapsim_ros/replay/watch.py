@@ -1,4 +1,4 @@
-"""Show a recorded run, with pause, seek, speed and loop. Nothing that could move a tool is sent."""
+"""Show a recorded run, with pause, seek, speed and loop. No command or setpoint is sent."""
 
 import math
 from collections.abc import Hashable, Iterable

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from lapsim_ros.errors import LapsimError
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports
 from lapsim_ros.graph.roll_call import RollCall
@@ -20,6 +21,7 @@ _DRIVE_PERIOD = 1 / 240  # s; how far a message may be from its recorded time
 _STATUS_PERIOD = 0.1  # s
 _LONGEST_STEP = 0.1  # s; after a stall the player falls behind, and sends no burst
 _DISCOVERY_SECONDS = 0.5  # from hearing a node until its other topics are surely connected
+_BRIDGE = "servo_bridge"
 
 
 class PlayerNode:
@@ -86,6 +88,11 @@ class PlayerNode:
                 self._ports.publisher(topics.SETTINGS).publish(announced)
 
     def _tick(self) -> None:
+        if self._roll_call.heard(_BRIDGE) and _BRIDGE not in self._settings.wait_for:
+            raise LapsimError(
+                "another trainer's servos are in this namespace, and a replay could move them; "
+                "stop that trainer, or choose another --namespace"
+            )
         now = self._ports.steady()
         if self._start_at is None:
             unheard = [node for node in self._settings.wait_for if not self._roll_call.heard(node)]
