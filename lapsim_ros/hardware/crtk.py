@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from lapsim_ros.geometry import kinematics
 from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Scene
+from lapsim_ros.signals.scene import Plant, Scene
 from lapsim_ros.signals.standard import JointState
 
 ARM_JOINTS = ("yaw", "pitch", "insertion", "roll")  # the dVRK's order
@@ -14,6 +14,12 @@ JAW_JOINTS = ("jaw",)
 PATIENCE = 2.0  # s for which a tool must have stood still before its target is dropped
 _STILL = 1e-4  # of each joint's range
 _NO_ROTATION = 1e-6  # the norm of a quaternion that was left empty
+
+
+def stamp_of(scene: Scene, side: Side) -> float:
+    """Return the stamp for a tool's data. Zero says that a real tool's position is not known."""
+    tool = scene.tool(side)
+    return 0.0 if tool.plant is Plant.RIG and not tool.rig.valid else scene.stamp
 
 
 def grasp_frame(description: Description, side: Side, pose: Joints) -> tuple[Point, Quaternion]:

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 from lapsim_ros.geometry.urdf import make_urdf
 from lapsim_ros.graph.parts.crtk_bridge import CrtkBridgeNode
 from lapsim_ros.graph.topics import Delivery
-from lapsim_ros.hardware.crtk import grasp_frame
+from lapsim_ros.hardware.crtk import grasp_frame, stamp_of
 from lapsim_ros.nodes._ports import RosPorts, qos
 from lapsim_ros.nodes._process import run_node
 from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
@@ -49,7 +49,7 @@ class _RosCrtkBridge:
         for (side, kind), publisher in self._poses.items():
             if publisher.get_subscription_count():
                 frame = grasp_frame(description, side, getattr(scene.tool(side), kind))
-                message = PoseStamped(header=self._converter.header(scene.stamp))
+                message = PoseStamped(header=self._converter.header(stamp_of(scene, side)))
                 message.pose.position, message.pose.orientation = map(
                     self._converter.to_message, frame
                 )

@@ -18,14 +18,15 @@ from support.rig import AWAY, NEUTRAL
 
 
 class Client:
-    def __init__(self, accept_commands=True):
+    def __init__(self, accept_commands=True, rig_tools=()):
         self.scheduler = Scheduler()
         self.ports = self.scheduler.ports("client")
         self.heard = {}
         for name in ("measured_js", "setpoint_js", "jaw/measured_js"):
             self.listen(Topic(f"left/{name}", JointState))
         self.listen(topics.COMMAND[Side.LEFT])
-        self.scheduler.add("simulator", SimulatorNode, SimulatorSettings(grasp="snap"))
+        settings = SimulatorSettings(grasp="snap", rig_tools=rig_tools)
+        self.scheduler.add("simulator", SimulatorNode, settings)
         self.bridge_ports = self.scheduler.ports("crtk_bridge")
         CrtkBridgeNode(self.bridge_ports, CrtkBridgeSettings(accept_commands=accept_commands))
         self.scheduler.run(0.05)
@@ -83,6 +84,11 @@ def test_a_bad_or_unwanted_command_is_ignored_with_a_reason(accept, fields, word
     assert client.claimed() == []
     assert client.bridge_ports.health.level is Level.WARN
     assert words in client.bridge_ports.health.message
+
+
+def test_a_real_tool_that_nobody_measures_has_no_stamp():
+    assert Client(rig_tools=("left",)).heard["left/measured_js"][-1].stamp == 0
+    assert Client(rig_tools=("right",)).heard["left/measured_js"][-1].stamp > 0
 
 
 def test_servo_cp_inverts_measured_cp(description):

@@ -7,7 +7,14 @@ from functools import partial
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports, Publisher
 from lapsim_ros.graph.topics import Delivery, Topic
-from lapsim_ros.hardware.crtk import ARM_JOINTS, JAW_JOINTS, Target, joints_for_frame, joints_in
+from lapsim_ros.hardware.crtk import (
+    ARM_JOINTS,
+    JAW_JOINTS,
+    Target,
+    joints_for_frame,
+    joints_in,
+    stamp_of,
+)
 from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
 from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.signals.commands import ToolCommand
@@ -23,7 +30,7 @@ _WARNING_SECONDS = 5.0
 
 
 class CrtkBridgeNode:
-    """The joint topics. Those of poses need ROS's own messages, and use `servo_cp` and `watchers`."""
+    """The joint topics. Those of poses need ROS's messages, and use `servo_cp` and `watchers`."""
 
     def __init__(self, ports: Ports, settings: CrtkBridgeSettings) -> None:
         self.watchers: list[Callable[[Scene, Description], object]] = []
@@ -60,7 +67,7 @@ class CrtkBridgeNode:
             self.warn(f"ignoring {side}/servo_cp: {error}")
 
     def warn(self, message: str) -> None:
-        """Show a warning for a few seconds. A client that streams mistakes does not flood the log."""
+        """Show a warning for a few seconds, so that a stream of mistakes does not flood the log."""
         if self._ports.steady() - self._warned > _WARNING_SECONDS:
             self._warned = self._ports.steady()
             self._ports.report(Level.WARN, message)
@@ -119,7 +126,7 @@ def _joint_state(
     # Scenes may have been skipped; the latest one's length stands for each of them.
     seconds = max(1, scene.step - before.step) * scene.duration or math.inf
     return JointState(
-        stamp=scene.stamp,
+        stamp=stamp_of(scene, side),
         name=tuple(f"{side}_{name}" for name in names),
         position=tuple(getattr(new, name) for name in names),
         velocity=tuple((getattr(new, name) - getattr(old, name)) / seconds for name in names),
