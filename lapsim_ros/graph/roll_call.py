@@ -11,11 +11,15 @@ class RollCall:
     """Keeps each node's latest report. A node counts once it has been heard."""
 
     def __init__(self, ports: Ports, *, announce: bool = False) -> None:
-        """Listen to `/diagnostics`; with `announce`, also name silent nodes there."""
+        """Listen to `/diagnostics`; with `announce`, also name silent nodes there.
+
+        The referee announces. While it is the silent one, every roll call does.
+        """
         self._ports = ports
         self._reports: dict[str, NodeHealth] = {}
         self._missed: dict[str, int] = {}
-        self._diagnostics = ports.publisher(topics.DIAGNOSTICS) if announce else None
+        self._announces = announce
+        self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
         ports.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         ports.every(HEARTBEAT_PERIOD, self._call_roll)
 
@@ -44,9 +48,12 @@ class RollCall:
                 self._missed[report.node] = 0
 
     def _call_roll(self) -> None:
-        # Counting our own ticks, not seconds, keeps a stall of this node from blaming the rest.
+        # A stall or backlog of this node must not blame the rest. So we count our own ticks, not
+        # seconds, and only once our own heartbeat has come through the queue that theirs wait in.
+        if self._missed.get(self._ports.name):
+            return
         for node, report in self._reports.items():
             self._missed[node] += report.message != GOODBYE
         stale = tuple(report for report in self.problems() if report.level is Level.STALE)
-        if stale and self._diagnostics:
+        if stale and (self._announces or self.silent("referee")):
             self._diagnostics.publish(Diagnostics(stamp=self._ports.now(), reports=stale))

@@ -91,6 +91,20 @@ def two_hosts():
         yield hosts
 
 
+class Onlooker:
+    """Watches the left tool from a process that shares the trainer's host and clock."""
+
+    MODULE = "support.onlooker"
+    PATH = str(Path(__file__).parents[1])
+
+    def __init__(self, ros, process):
+        self._ros, self._process = ros, process
+
+    def wait_for(self, scenes, word):
+        seen = len(self._process.output())
+        self._ros.wait_for(lambda: self._process.output()[seen:].split().count(word) >= scenes)
+
+
 class WallClock:
     """Shifts the time of day for the processes that start with `environment`."""
 
@@ -104,7 +118,7 @@ class WallClock:
         self.environment = {
             "LD_PRELOAD": f"{sleep}:{library}",
             "FAKETIME_TIMESTAMP_FILE": str(self._file),
-            "FAKETIME_CACHE_DURATION": "1",
+            "FAKETIME_NO_CACHE": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",

@@ -108,6 +108,9 @@ class RosHarness:
         self._context.try_shutdown()
         self._stack.close()
 
+    def spare_domain(self):
+        return claim_domain(self._stack)
+
     def probe(self, namespace):
         node = rclpy.create_node("probe", namespace=namespace, context=self._context)
         self._executor.add_node(node)

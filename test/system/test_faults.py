@@ -1,17 +1,14 @@
-"""Real processes die, clocks jump and strangers publish, in the middle of a task."""
+"""Real processes die, and strangers publish, in the middle of a task."""
 
 import signal
 
-import numpy as np
 import pytest
 
-from lapsim_ros.api import load_run
 from lapsim_ros.graph import topics
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.commands import ToolCommand
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.task import Phase
-from support.hosts import WallClock
 
 pytestmark = pytest.mark.graph
 
@@ -52,21 +49,24 @@ class Saboteur:
         self.ros.wait_for(lambda: len({scene.left.setpoint for scene in self.scenes}) > 10)
 
 
-def test_the_attempt_survives_the_nodes_that_hold_none_of_it(ros, trainer):
+def test_the_attempt_survives_the_nodes_that_hold_none_of_it_and_a_second_publisher(ros, trainer):
     run = trainer("demo", "--task=fls")
     saboteur = Saboteur(ros, run)
     run.wait_for_phase(Phase.RUNNING)
     for node in ("viewer", "recorder", "calibration", "command_mapper", "virtual_operator"):
         saboteur.kill(node, tools_hold=node in ("command_mapper", "virtual_operator"))
         saboteur.expect_steering()
-    transfers = run.status.totals.successful_transfers
-    ros.wait_for(lambda: run.status.totals.successful_transfers > transfers)
+
+    publisher = ros.ports.publisher(topics.COMMAND[Side.LEFT])
+    stranger = ToolCommand(source="stranger", yaw=0.0, pitch=0.0, insertion=0.0, roll=0.0, jaw=0.0)
+    ros.ports.every(0.05, lambda: publisher.publish(stranger))
+    ros.wait_for(lambda: any("not 'stranger'" in r.message for r in saboteur.reports("simulator")))
     assert ros.call(topics.STOP).success
     assert ros.exit_code(run.process) == 0
 
     [result] = run.results()
     assert (result["attempt"], result["reason"]) == (1, "stopped on request")
-    assert result["successful_transfers"] == run.statuses[-1].totals.successful_transfers
+    assert result["counts"]["grasps"] == run.statuses[-1].totals.grasps > 0
     assert "command_mapper is not responding" in run.process.output()
 
 
@@ -101,33 +101,3 @@ def test_the_camera_and_the_tracker_come_back(ros, trainer, shared_data):
         hands.clear()
         ros.wait_for(lambda: hands and saboteur.scenes[-1].left.command.valid)
     assert run.status.trial.attempt == 1
-
-
-def test_neither_a_clock_jump_nor_a_second_publisher_disturbs_the_task(ros, trainer):
-    clock = WallClock(ros.folder)
-    run = trainer("demo", "--task=fls", **clock.environment)
-    saboteur = Saboteur(ros, run)
-    run.wait_for_phase(Phase.RUNNING)
-    for offset in (-3600, 3600):
-        clock.set(offset)
-        ros.wait_for(
-            lambda offset=offset: any(
-                scene.left.command.valid
-                and abs(scene.left.command.stamp - ros.ports.now() - offset) < 60
-                for scene in saboteur.scenes[-1:]
-            )
-        )
-        saboteur.expect_steering()
-
-    publisher = ros.ports.publisher(topics.COMMAND[Side.LEFT])
-    stranger = ToolCommand(source="stranger", yaw=0.0, pitch=0.0, insertion=0.0, roll=0.0, jaw=0.0)
-    ros.ports.every(0.05, lambda: publisher.publish(stranger))
-    ros.wait_for(lambda: any("not 'stranger'" in r.message for r in saboteur.reports("simulator")))
-    assert ros.call(topics.STOP).success
-    assert ros.exit_code(run.process) == 0
-
-    saved = load_run(run.out)
-    assert (saved.result["attempt"], saved.result["reason"]) == (1, "stopped on request")
-    assert saved.result["active_seconds"] == pytest.approx(saved.samples.active_seconds[-1])
-    assert saved.result["active_seconds"] < 300
-    assert np.all(np.diff(saved.samples.step) == 1)

@@ -1,15 +1,15 @@
-"""What crosses a network, and what must not."""
+"""What crosses a network and what must not, and clocks that disagree."""
 
 import json
+import sys
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from lapsim_ros.api import load_run
 from lapsim_ros.vision.capture import read_video
-from support.hosts import WallClock, two_hosts
+from support.hosts import Onlooker, WallClock, two_hosts
 from support.videos import write_video
 
 pytestmark = pytest.mark.graph
@@ -42,24 +42,20 @@ def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
     clock.set(-10)
     words = ("run", "--network", "--camera", shared_data / "hands" / "two_hands.mp4", "--headless")
     trainer = box.start(ros, LAPSIM, *words, "--only", THE_REST, "--out", "run")
-    onlooker = box.start(ros, "support.onlooker", PYTHONPATH=str(Path(__file__).parents[1]))
+    onlooker = Onlooker(ros, box.start(ros, Onlooker.MODULE, PYTHONPATH=Onlooker.PATH))
     for host in hosts:
         host.lose(5)
-    ros.wait_for(onlooker.output)
+    onlooker.wait_for(1, "hold")
     desk.start(ros, LAPSIM, *words, "--only", VISION, **clock.environment)
 
-    def wait_for_scenes(count, word):
-        seen = len(onlooker.output())
-        ros.wait_for(lambda: onlooker.output()[seen:].split().count(word) >= count)
-
-    wait_for_scenes(60, "10")
+    onlooker.wait_for(60, "10")
     for host in hosts:
         host.lose(100)
     ros.spin(2.0)
-    wait_for_scenes(10, "hold")
+    onlooker.wait_for(10, "hold")
     for host in hosts:
         host.lose(5)
-    wait_for_scenes(120, "10")
+    onlooker.wait_for(120, "10")
     trainer.terminate()
     assert ros.exit_code(trainer) == 0
 
@@ -71,3 +67,26 @@ def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
     assert (run.result["attempt"], run.result["reason"]) == (1, "the run ended")
     assert run.metrics["latency"] is None
     assert desk.packets_sent() > 0
+
+
+def test_a_clock_jump_either_way_leaves_the_attempt_whole(ros):
+    clock = WallClock(ros.folder)
+    # Shared memory assumes one clock, so the harness's own probe has to stay out.
+    environment = clock.environment | {"ROS_DOMAIN_ID": str(ros.spare_domain())}
+    trainer = ros.lapsim("demo", "--task=fls", "--headless", "--out=run", **environment)
+    python = (sys.executable, "-m", Onlooker.MODULE)
+    onlooker = Onlooker(ros, ros.start(*python, PYTHONPATH=Onlooker.PATH, **environment))
+    ros.wait_for(lambda: "RUNNING" in trainer.output())
+    for offset in (-3600, 3600):
+        clock.set(offset)
+        onlooker.wait_for(120, "0")
+    trainer.terminate()
+    assert ros.exit_code(trainer) == 0
+
+    run = load_run(ros.folder / "run")
+    jumps = np.diff(run.samples.stamp)
+    assert (jumps.min(), jumps.max()) == pytest.approx((-3600, 7200), abs=60)
+    assert (run.result["attempt"], run.result["reason"]) == (1, "the run ended")
+    assert run.result["active_seconds"] == pytest.approx(run.samples.active_seconds[-1])
+    assert 3 < run.result["active_seconds"] < 300
+    assert (np.diff(run.samples.step) == 1).all()
