@@ -1,5 +1,7 @@
 """A simulated person: watches the screen, and answers with the postures of two hands."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lapsim_ros.signals.basics import Side
@@ -10,7 +12,7 @@ from lapsim_ros.virtual.faults import Faults, Tremor
 from lapsim_ros.virtual.feel import AXES
 from lapsim_ros.virtual.hand_model import Posture
 from lapsim_ros.virtual.skills import Skills
-from lapsim_ros.virtual.tactics import Job, Jobs, assign
+from lapsim_ros.virtual.tactics import Job, assign
 from lapsim_ros.virtual.view import Eyes, View, Visible
 
 _LONGEST_FRAME = 0.1  # s; after a stall the hands go on from where they were
@@ -24,11 +26,7 @@ class VirtualOperator:
     def __init__(self, faults: Faults, random: np.random.Generator) -> None:
         self._eyes = Eyes(faults.reaction_delay)
         self._hands = {side: _Hand(side, faults, random) for side in Side}
-
-    @property
-    def jobs(self) -> Jobs:
-        """What each hand is doing."""
-        return {side: hand.job for side, hand in self._hands.items()}
+        self._waited = 0.0  # s in all
 
     def show(self, signal: Visible, now: float) -> None:
         """Put something on the operator's screen. Times are seconds on a clock that only rises."""
@@ -36,10 +34,14 @@ class VirtualOperator:
 
     def act(self, now: float, seconds: float) -> dict[Side, Posture]:
         """Return the hands for a camera frame, `seconds` after the last one."""
+        # The arms' clock stands still with the tools, so that a movement outlasts a pause.
+        if view := self._eyes.look(now):
+            view = replace(view, time=view.time - self._waited)
+        else:
+            self._waited += seconds
         seconds = min(seconds, _LONGEST_FRAME)
-        view = self._eyes.look(now)
         for hand in self._hands.values():
-            hand.arm.advance(now, seconds, view)
+            hand.arm.advance(now - self._waited, seconds, view)
         if view is None:
             self._wait()
         else:
@@ -47,8 +49,9 @@ class VirtualOperator:
         return {side: hand.posture(seconds) for side, hand in self._hands.items()}
 
     def _play(self, view: View) -> None:
+        jobs = {side: hand.job for side, hand in self._hands.items()}
         able = [side for side, hand in self._hands.items() if hand.able]
-        for side, job in assign(view, self.jobs, able).items():
+        for side, job in assign(view, jobs, able).items():
             self._hands[side].work(job)
 
     def _wait(self) -> None:
@@ -56,7 +59,6 @@ class VirtualOperator:
         stage, phase = self._eyes.stage, self._eyes.phase
         calibrating = stage not in {None, Stage.LIVE}
         for hand in self._hands.values():
-            hand.interrupt()
             if calibrating or phase in {Phase.SETUP, Phase.FINISHED}:
                 hand.go_home(stage)
             else:
@@ -79,10 +81,8 @@ class _Hand:
         posture = self.arm.posture
         return posture if self._tremor is None else self._tremor.shake(posture, seconds)
 
-    def interrupt(self) -> None:
-        self._movement = None
-
     def go_home(self, stage: Stage | None) -> None:
+        self._movement = None
         arm = self.arm
         arm.steering.move_hand(np.zeros(AXES), arm.seconds)
         if stage is Stage.HOME:

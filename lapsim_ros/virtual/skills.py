@@ -98,7 +98,11 @@ class Skills:
         yield from self._take(job.ring, target)
 
     def _release(self, _: Job) -> Movement:
+        arm = self._arm
         yield from self._work_fingers(1.0)
+        # The ring is still here, so the other tool leaves the jaws no room to open.
+        aside = _shifted(arm.expected, x=self._outward * 0.003)
+        yield from arm.sweep(lambda: aside, within=0.002, speed=_CAREFUL_SPEED)
 
     def _travel(self, target: Target, opening: float = 1.0) -> Movement:
         """Get clear of the other tool and the pegs, and go to just over a target."""
@@ -166,6 +170,8 @@ class Skills:
             return
         yield from self._work_fingers(0.0)
         while arm.view.has_hold_of(arm.side, ring):
+            if arm.view.ring_held_by(arm.side) is None:  # it changes hands only while in reach
+                arm.aim(target(), _CAREFUL_SPEED)
             yield
         # Jaws that ignore a pinch are worked by the fist, and the other way round.
         ignored = arm.view.opening(arm.side) > _WIDE_OPEN

@@ -13,7 +13,7 @@ from lapsim_ros.virtual.feel import AXES, LESSON_PERIOD, ROLL, Feel
 from lapsim_ros.virtual.hand_model import Array, Posture
 from lapsim_ros.virtual.trace import Trace
 
-_NUDGE = np.array([0.008, 0.008, 0.03, 0.25])  # m, m, m, rad: one trial movement of the hand
+_NUDGE = np.array([0.008, 0.008, 0.04, 0.35])  # m, m, m, rad: one trial movement of the hand
 _REACH = np.array([0.13, 0.11, 0.3, 1.1]) / _NUDGE  # from HOME, either way
 _HAND_SPEED = np.array([0.35, 0.35, 0.35, 3.0]) / _NUDGE  # a second
 _LEVERS = np.array([0.23, 0.23, 1.0, 0.02])  # m for each unit of a joint

@@ -63,12 +63,12 @@ TECHNIQUES = {
     ),
     # The jaws are thick, so two tools fit at one ring only when both open sideways.
     "snap": Technique(
-        pick=Grip(outward=0.001, up=0.0015, opening=0.5, roll=_SIDEWAYS),
+        pick=Grip(outward=0.002, up=0.0005, opening=0.5, roll=_SIDEWAYS),
         receive=Grip(outward=0.005, up=-0.005, opening=0.45, roll=_SIDEWAYS),
         tolerance=0.002,
         dwell=0.1,
         finger_seconds=0.4,
-        release_height=0.005,
+        release_height=0.0075,
         passes_by_choice=False,
     ),
 }

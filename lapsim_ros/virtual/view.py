@@ -34,7 +34,7 @@ class View:
         return self.scene.tool(side).measured.jaw / self.box.high.jaw
 
     def has_hold_of(self, side: Side, ring: int) -> bool:
-        """Tell whether a tool holds a ring, or has closed on it and waits for the other to let go."""
+        """Tell whether a tool holds a ring, or has closed on it and waits to be given it."""
         waiting = self.scene.tool(side).ring_in_reach == ring and self.opening(side) <= JAW_CLOSED
         return waiting or side in self.scene.rings[ring].holders
 

@@ -1,12 +1,16 @@
 """The `virtual_operator` node: a simulated person, in place of camera and hand tracker."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports
 from lapsim_ros.settings.virtual_operator import VirtualOperatorSettings
+from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.health import Level
 from lapsim_ros.virtual.faults import OPERATORS
+from lapsim_ros.virtual.hand_model import Posture
 from lapsim_ros.virtual.operator import VirtualOperator
 from lapsim_ros.virtual.view import Visible
 from lapsim_ros.virtual.webcam import Webcam
@@ -38,5 +42,8 @@ class VirtualOperatorNode:
     def _take_frame(self) -> None:
         now = self._ports.steady()
         seconds, self._last_frame = now - self._last_frame, now
-        postures = self.operator.act(now, seconds)
+        self.film(self.operator.act(now, seconds), seconds)
+
+    def film(self, postures: Mapping[Side, Posture], seconds: float) -> None:
+        """Publish the frame that shows these hands, `seconds` after the last one."""
         self._hands.publish(self._webcam.capture(postures, self._ports.now(), seconds))
