@@ -1,0 +1,1 @@
+"""Compare settings in closed loop, with the simulated operator over many seeds."""
