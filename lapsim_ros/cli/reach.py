@@ -66,7 +66,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"How far off the surface a tool stops (default: {DEFAULT_STANDOFF})",
     )
     add("--headless", action="store_true", help="Print a table and write a picture; no window")
-    add("--png", metavar="FILE", help=f"Where that picture goes (default: {_DEFAULT_PNG})")
+    add(
+        "--png",
+        metavar="FILE",
+        type=_png_name,
+        help=f"Where that picture goes (default: {_DEFAULT_PNG})",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -94,6 +99,8 @@ def run(arguments: argparse.Namespace) -> int:
         config = ["--config", arguments.config] if arguments.config else []
         command = shlex.join(["lapsim", "run", "--points", str(picker.file), *config])
         print(f"{picker.file} holds {len(picker.sequence.points)} point(s); to visit: {command}")
+    elif arguments.pick:
+        print("To keep these points, add --points FILE")
     return 0
 
 
@@ -101,6 +108,12 @@ def _pixel(text: str) -> Pixel:
     if not (found := re.fullmatch(r"\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*", text)):
         raise argparse.ArgumentTypeError(f"'{text}' is no pixel, such as 512,300")
     return int(found[1]), int(found[2])
+
+
+def _png_name(text: str) -> str:
+    if not text.lower().endswith(".png"):  # a slip must not overwrite the mesh or the points
+        raise argparse.ArgumentTypeError(f"'{text}' does not end in .png, as in {_DEFAULT_PNG}")
+    return text
 
 
 def _make_picker(arguments: argparse.Namespace, box: Description, *, windowed: bool) -> Picker:

@@ -24,11 +24,11 @@ def misfits(box: Description) -> list[str]:
         if far:
             found.append(f"{_pegs(side, far)} beyond the {side} tool; widen box.tools' ranges")
         past = reach.overshoots(box, side, np.array([box.neutral(side)[:3]]))
-        for limit in (Limit.WORKSPACE, Limit.VIEW):
-            if past[limit][0] > 0:
-                found.append(
-                    f"the {side} tool starts outside the {limit}; change box.tools.{side}_neutral"
-                )
+        found += [
+            f"the {side} tool starts outside the {limit}; change box.tools.{side}_neutral"
+            for limit in (Limit.WORKSPACE, Limit.VIEW)
+            if past[limit][0] > 0
+        ]
     return found
 
 

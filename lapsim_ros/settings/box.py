@@ -18,25 +18,23 @@ _RING_TUBE_RADIUS = 0.0016  # m
 _JAW_OPENING = math.radians(60)
 _MOST_PEGS_A_SIDE = 12
 
-Floats = tuple[float, ...]
 
-
-def _point(default: Floats, description: str) -> Floats:
+def _point(default: tuple[float, ...], description: str) -> tuple[float, ...]:
     return param(default, f"{description}, as x, y, z", unit="m", low=-1.0, high=1.0, length=3)
 
 
-def _coordinates(default: Floats, description: str) -> Floats:
+def _coordinates(default: tuple[float, ...], description: str) -> tuple[float, ...]:
     return param(default, description, unit="m", low=-1.0, high=1.0)
 
 
-def _swing(degrees: float, joint: str, most: float) -> Floats:
+def _swing(degrees: float, joint: str, most: float) -> tuple[float, ...]:
     angle = math.radians(degrees)
     return param(
         (-angle, angle), f"Lowest and highest {joint}", unit="rad", low=-most, high=most, length=2
     )
 
 
-def _neutral(yaw_degrees: float, side: str) -> Floats:
+def _neutral(yaw_degrees: float, side: str) -> tuple[float, ...]:
     pose = (math.radians(yaw_degrees), math.radians(12), 0.2)
     return param(pose, f"Starting yaw, pitch and insertion, {side} tool", unit="rad, m", length=3)
 
@@ -45,32 +43,32 @@ def _neutral(yaw_degrees: float, side: str) -> Floats:
 class ToolSettings:
     """Trocars and joint ranges."""
 
-    left_pivot: Floats = _point((-0.085, 0.0, 0.12), "Left trocar")
-    right_pivot: Floats = _point((0.085, 0.0, 0.12), "Right trocar")
-    left_neutral: Floats = _neutral(-18, "left")
-    right_neutral: Floats = _neutral(18, "right")
-    yaw_range: Floats = _swing(35, "yaw", most=1.5)
-    pitch_range: Floats = _swing(25, "pitch", most=1.5)
-    insertion_range: Floats = param(
+    left_pivot: tuple[float, ...] = _point((-0.085, 0.0, 0.12), "Left trocar")
+    right_pivot: tuple[float, ...] = _point((0.085, 0.0, 0.12), "Right trocar")
+    left_neutral: tuple[float, ...] = _neutral(-18, "left")
+    right_neutral: tuple[float, ...] = _neutral(18, "right")
+    yaw_range: tuple[float, ...] = _swing(35, "yaw", most=1.5)
+    pitch_range: tuple[float, ...] = _swing(25, "pitch", most=1.5)
+    insertion_range: tuple[float, ...] = param(
         (0.12, 0.28), "Least and most insertion", unit="m", low=0.02, high=1.0, length=2
     )
-    roll_range: Floats = _swing(180, "roll", most=math.tau)
+    roll_range: tuple[float, ...] = _swing(180, "roll", most=math.tau)
 
 
 @dataclass(frozen=True)
 class BoardSettings:
     """The board and its pegs. Peg N on the left pairs with peg N on the right."""
 
-    top: Floats = _point((0.0, 0.042, -0.112), "Centre of the board's top face")
-    size: Floats = param(
+    top: tuple[float, ...] = _point((0.0, 0.042, -0.112), "Centre of the board's top face")
+    size: tuple[float, ...] = param(
         (0.106, 0.086, 0.008), "Width, depth and thickness", unit="m", low=0.002, high=1.0, length=3
     )
-    left_peg_x: Floats = _coordinates((-0.033, -0.014) * 3, "x of each left peg")
-    left_peg_y: Floats = _coordinates(
+    left_peg_x: tuple[float, ...] = _coordinates((-0.033, -0.014) * 3, "x of each left peg")
+    left_peg_y: tuple[float, ...] = _coordinates(
         (0.02, 0.02, 0.042, 0.042, 0.064, 0.064), "y of each left peg"
     )
-    right_peg_x: Floats = _coordinates((0.033, 0.014) * 3, "x of each right peg")
-    right_peg_y: Floats = _coordinates(
+    right_peg_x: tuple[float, ...] = _coordinates((0.033, 0.014) * 3, "x of each right peg")
+    right_peg_y: tuple[float, ...] = _coordinates(
         (0.02, 0.02, 0.042, 0.042, 0.064, 0.064), "y of each right peg"
     )
     peg_radius: float = param(0.0018, "Peg radius", unit="m", low=0.0005, high=0.002)
@@ -81,8 +79,8 @@ class BoardSettings:
 class EndoscopeSettings:
     """The view, which also bounds where the tools may go."""
 
-    position: Floats = _point((0.0, -0.105, 0.025), "Endoscope")
-    target: Floats = _point((0.0, 0.042, -0.099), "The point it looks at")
+    position: tuple[float, ...] = _point((0.0, -0.105, 0.025), "Endoscope")
+    target: tuple[float, ...] = _point((0.0, 0.042, -0.099), "The point it looks at")
     # A 48 mm lens on a sensor 27 mm high.
     fov: float = param(
         2 * math.atan(13.5 / 48), "Vertical field of view", unit="rad", low=0.1, high=2.5

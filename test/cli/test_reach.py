@@ -33,6 +33,7 @@ def test_without_a_display_it_gives_a_table_and_a_picture_of_the_labs_box(reach)
     output = reach("--config", "box.yaml")
     assert output.count("Point ") == 9
     assert "insertion high" in output
+    assert "left pegs 4, 5, 6 are beyond the left tool" in output
     picture = cv2.imread("reach.png")[..., ::-1].astype(int)
     for area in (MAP, PREVIEW):
         red, green, _ = picture[area.top : area.bottom, area.left : area.right].T
@@ -68,6 +69,7 @@ def test_picks_are_added_to_the_file_and_the_last_surface_loads_again(reach, tmp
     [
         (["liver.obj"], "there is no surface at liver.obj"),
         (["--pick", "3"], "is no pixel"),
+        (["--png", "liver.obj"], "does not end in .png"),
         (["--standoff", "2"], "out of range"),
         (["--config", "absent.yaml"], "cannot read it"),
     ],
