@@ -40,6 +40,7 @@ class Overlay:
     help_open: bool = False
     speed: Speed = Speed.NORMAL
     retry_progress: float | None = None
+    awaits_hands: bool = False
 
 
 class Screen:
@@ -189,12 +190,13 @@ def _cards(situation: Situation, overlay: Overlay, picture: Pixels | None) -> li
     if result := situation.result:
         shown: list[tuple[Any, ...]] = [(cards.result, result, situation.simulated)]
         if overlay.retry_progress is not None:
-            hands = "both hands" if len(situation.sides_in_use) > 1 else "your hand"
-            offer = f"Retry: open {hands}, then pinch and hold"
+            offer = f"Retry: open {situation.hands_in_words}, then pinch and hold"
             shown.append((cards.retry_offer, offer, overlay.retry_progress))
         return shown
     if picture is None:
         return [(cards.message, "Starting", "Waiting for the simulator")]
+    if overlay.awaits_hands:
+        return [(cards.message, "Get ready", f"Show {situation.hands_in_words} to go on")]
     if situation.phase is Phase.PAUSED:
         return [(cards.message, "Paused", captions.pause_advice(situation))]
     return []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.calibration import Calibration, CalibrationStatus, Stage
+from lapsim_ros.signals.commands import COMMAND_LIFETIME
 from lapsim_ros.signals.description import Description
 from lapsim_ros.signals.hands import Hands
 from lapsim_ros.signals.health import NodeHealth
@@ -45,6 +46,18 @@ class Situation:
         """Take a frame's hands, and note when each was last in view."""
         self.hands, self.hands_heard = hands, now
         self.hand_seen |= {side: now for side in Side if hands.of(side)}
+
+    def lacks_a_hand(self, now: float) -> bool:
+        """Tell whether hands steer, and one of those in use is out of view at this moment."""
+        if self.input != "hands" or self.hands is None:
+            return False
+        stale = now - self.hands_heard > COMMAND_LIFETIME
+        return stale or not all(map(self.hands.of, self.sides_in_use))
+
+    @property
+    def hands_in_words(self) -> str:
+        """The hands in use, as an instruction names them."""
+        return "both hands" if len(self.sides_in_use) > 1 else "your hand"
 
     @property
     def phase(self) -> Phase | None:

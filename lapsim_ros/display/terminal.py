@@ -10,6 +10,7 @@ from lapsim_ros.signals.servos import BridgeState
 from lapsim_ros.signals.task import Phase, TaskEvent, TaskResult
 
 _SETTLE_SECONDS = 0.5  # a hint or warning that comes and goes faster than this is noise
+_ARMED = (BridgeState.ENABLED, BridgeState.HOLDING)
 
 
 class Terminal:
@@ -47,7 +48,7 @@ class Terminal:
         situation, lines = self._situation, []
         if situation.simulated:
             lines.append(f"This run has a {wording.SIMULATED}, not a person")
-        if situation.servos and situation.servos.state is BridgeState.ENABLED:
+        if situation.servos and situation.servos.state in _ARMED:
             lines.append("Servos ENABLED; rings are virtual")
         if status := situation.status:
             lines.append(f"Task {wording.trial_label(status.trial)}")

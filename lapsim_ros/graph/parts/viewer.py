@@ -13,17 +13,18 @@ from lapsim_ros.graph.roll_call import RollCall
 from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.settings.viewer import ViewerSettings
 from lapsim_ros.signals.health import NodeSettings
+from lapsim_ros.signals.servos import BridgeState, ServoState
 from lapsim_ros.signals.task import TaskResult
 
 Subscribe = Callable[[Topic[Any], Callable[[Any], object]], None]
 
 _TERMINAL_PERIOD = 0.1  # s
+_HICCUP_SECONDS = 0.3  # A rig's hold that is over sooner would only flash and beep.
 _KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
     "description": topics.DESCRIPTION,
     "calibration": topics.CALIBRATION,
     "calibration_status": topics.CALIBRATION_STATUS,
     "status": topics.TASK_STATUS,
-    "servos": topics.SERVO_STATE,
     "replay": topics.REPLAY_STATUS,
 }
 
@@ -39,12 +40,14 @@ class ViewerNode:
         self._terminal = Terminal(situation, ports.log)
         self._roll_call = RollCall(ports)
         self._announced: dict[str, NodeSettings] = {}
+        self._hold: tuple[ServoState, float] | None = None
         self._on_own_settings(settings)
         for field, topic in _KEPT_AS_THEY_COME.items():
             ports.subscribe(topic, partial(setattr, situation, field))
         sample = sample or partial(ports.subscribe, delivery=Delivery.NEWEST)
         sample(topics.SCENE, partial(setattr, situation, "scene"))
         sample(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
+        ports.subscribe(topics.SERVO_STATE, self._on_servos)
         ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
         ports.subscribe(topics.TASK_RESULT, self._on_result)
         ports.subscribe(topics.SETTINGS, self._on_node_settings)
@@ -53,6 +56,13 @@ class ViewerNode:
 
     def _on_own_settings(self, settings: ViewerSettings) -> None:
         self.situation.aids, self.situation.sound = settings.aids, settings.sound
+
+    def _on_servos(self, servos: ServoState) -> None:
+        shown = self.situation.servos
+        if shown and (shown.state, servos.state) == (BridgeState.ENABLED, BridgeState.HOLDING):
+            self._hold = servos, self._hold[1] if self._hold else self._ports.steady()
+        else:
+            self.situation.servos, self._hold = servos, None
 
     def _on_result(self, result: TaskResult) -> None:
         if result != self.situation.last_result:
@@ -79,6 +89,8 @@ class ViewerNode:
             self.situation.restarts[settings.node] = self._ports.steady()
 
     def _update(self) -> None:
+        if self._hold and self._ports.steady() - self._hold[1] >= _HICCUP_SECONDS:
+            self.situation.servos, self._hold = self._hold[0], None
         problems = self._roll_call.problems()
         self.situation.problems = tuple(p for p in problems if p.node != self._ports.name)
         self.situation.simulated |= self._roll_call.heard("virtual_operator")

@@ -1,5 +1,6 @@
 """What the keys of the viewer's window ask of the rest of the graph."""
 
+import math
 from collections.abc import Callable
 
 from lapsim_ros.display.bindings import Action
@@ -24,35 +25,55 @@ SERVICES = (*_SERVICES.values(), topics.RESUME)
 _SEEK_SECONDS = 5.0
 _PAUSE_RETRY_SECONDS = 1.0
 _DISCOVERY_SECONDS = 2.0
+_RESUME_OFFER_SECONDS = 10.0  # Tools must not come alive long after the key was pressed.
+_SETTLE_SECONDS = 1.0  # for hands that have just come into view
 
 
 class Controls:
-    """Turns actions into service calls and messages. Refusals go to `on_refusal`."""
+    """Turns actions into service calls and messages. Replies go to `on_reply`."""
 
     def __init__(
-        self, ports: Ports, situation: Situation, on_refusal: Callable[[str], None]
+        self, ports: Ports, situation: Situation, on_reply: Callable[[Reply], None]
     ) -> None:
         self._ports = ports
         self._situation = situation
-        self._on_refusal = on_refusal
+        self._on_reply = on_reply
         self._clutch = ports.publisher(topics.CLUTCH)
         self._estop = ports.publisher(topics.ESTOP)
         self._replay = ports.publisher(topics.REPLAY_CONTROL)
         self._clutched: bool | None = None
         self._started = self._next_pause = ports.steady()
+        self._resume_by = self._hand_lacking_at = -math.inf
         ports.on_shutdown(lambda: self.hold_clutch(held=False))
+
+    @property
+    def awaits_hands(self) -> bool:
+        """Whether the pause will end once the hands are back in view."""
+        return self._situation.phase is Phase.PAUSED and self._ports.steady() < self._resume_by
 
     def act(self, action: Action) -> None:
         """Do what an action asks of other nodes, if anything."""
         if action is Action.EMERGENCY_STOP:
+            self._resume_by = -math.inf
             self._estop.publish(Bool(True))
         elif replay := self._situation.replay:
             if control := _replay_control(action, replay):
                 self._replay.publish(control)
         elif action is Action.PAUSE and self._situation.phase is Phase.PAUSED:
-            self._ports.call(topics.RESUME, self._on_reply)
+            self._ask_to_resume()
         elif action in _SERVICES:
             self._ports.call(_SERVICES[action], self._on_reply)
+
+    def resume_when_ready(self) -> None:
+        """End a pause that awaits the hands, once they have stayed in view."""
+        now = self._ports.steady()
+        if not self.awaits_hands:
+            self._resume_by = -math.inf
+        elif self._situation.lacks_a_hand(now):
+            self._hand_lacking_at = now
+        elif now - self._hand_lacking_at >= _SETTLE_SECONDS:
+            self._resume_by = -math.inf
+            self._ports.call(topics.RESUME, self._on_reply)
 
     def hold_clutch(self, *, held: bool) -> None:
         """Publish each change, and one release at the start in case a viewer died holding it."""
@@ -76,9 +97,15 @@ class Controls:
         if replay := self._situation.replay:
             self._replay.publish(ReplayControl(ReplayAction.SEEK, share * replay.duration))
 
-    def _on_reply(self, reply: Reply) -> None:
-        if not reply.success:
-            self._on_refusal(reply.message)
+    def _ask_to_resume(self) -> None:
+        """The referee wants the hands in view, and one of them has just pressed the key."""
+        now = self._ports.steady()
+        if self.awaits_hands:
+            self._resume_by = -math.inf
+        elif self._situation.lacks_a_hand(now) and not self._situation.guidance:
+            self._resume_by, self._hand_lacking_at = now + _RESUME_OFFER_SECONDS, now
+        else:
+            self._ports.call(topics.RESUME, self._on_reply)
 
 
 def _replay_control(action: Action, replay: ReplayStatus) -> ReplayControl | None:

@@ -19,10 +19,12 @@ from lapsim_ros.graph.parts.viewer_controls import Controls
 from lapsim_ros.graph.ports import Ports
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.keys import keys_to_joy
+from lapsim_ros.signals.standard import Reply
 from lapsim_ros.signals.task import TaskEvent
 
 _GOOD_NEWS_SECONDS = 1.2
 _BAD_NEWS_SECONDS = 5.0
+_NO_NEWS = (Notice(Level.OK, ""), -math.inf)
 _CLUTCHED = Notice(Level.OK, "Clutch held: move your hands, then let go")
 
 
@@ -43,12 +45,12 @@ class ViewerWindow:
         self.overlay = Overlay()
         view = View(situation)
         self._screen = Screen(situation, view)
-        self._controls = Controls(ports, situation, self._on_refusal)
+        self._controls = Controls(ports, situation, self._on_reply)
         self._speaker = Speaker()
         self._cues = CueWatch()
         self._gesture = RetryGesture()
         self._gamepad = Gamepad() if situation.input == "gamepad" else None
-        self._news = (Notice(Level.OK, ""), -math.inf)
+        self._news = _NO_NEWS
         self._keys = ports.publisher(topics.KEYS)
         self._joy = ports.publisher(topics.JOY)
         ports.subscribe(topics.TASK_EVENTS, self._on_event)
@@ -63,6 +65,7 @@ class ViewerWindow:
         inputs, situation, now = self._window.poll(), self._situation, self._ports.steady()
         self._obey(inputs)
         self._forward(inputs)
+        self._controls.resume_when_ready()
         if self._gesture.update(situation, now):
             self._controls.act(Action.RETRY)
         for cue in self._cues.update(situation, wording.warnings(situation, now)):
@@ -79,6 +82,7 @@ class ViewerWindow:
         notices = [news] * (now < until) + warnings + [_CLUTCHED] * situation.clutched
         self.overlay.notices = tuple(sorted(notices, key=lambda notice: -notice.level))
         self.overlay.retry_progress = self._gesture.progress
+        self.overlay.awaits_hands = self._controls.awaits_hands
         if self._screen.draw(self._window.surface, self.overlay, now):
             self._window.present()
 
@@ -130,9 +134,12 @@ class ViewerWindow:
         if event.kind in EVENT_CUES:
             self._play(EVENT_CUES[event.kind])
 
-    def _on_refusal(self, reason: str) -> None:
-        self._flash(Notice(Level.WARN, wording.sentence(reason)))
-        self._play(Cue.MISTAKE)
+    def _on_reply(self, reply: Reply) -> None:
+        if reply.success:  # An earlier refusal, or news of the last attempt, would now mislead.
+            self._news = _NO_NEWS
+        else:
+            self._flash(Notice(Level.WARN, wording.sentence(reply.message)))
+            self._play(Cue.MISTAKE)
 
     def _flash(self, notice: Notice) -> None:
         (shown, until), now = self._news, self._ports.steady()

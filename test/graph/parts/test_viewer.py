@@ -126,6 +126,14 @@ def test_a_rig_says_that_rings_are_virtual_and_names_a_faulty_joint(tell):
     assert tell(topics.SERVO_STATE, fault, 1) == ["Servos FAULT: left_yaw: too hot"]
 
 
+def test_only_a_lasting_hold_of_the_rig_is_said(tell):
+    enabled = ServoState(stamp=1.0, state=BridgeState.ENABLED)
+    holding = replace(enabled, state=BridgeState.HOLDING, reason="no setpoints")
+    tell(topics.SERVO_STATE, enabled)
+    assert tell(topics.SERVO_STATE, holding) + tell(topics.SERVO_STATE, enabled, 1) == []
+    assert tell(topics.SERVO_STATE, holding, 2) == ["Servos HOLDING: no setpoints"]
+
+
 def test_a_headless_viewer_loads_no_graphics():
     code = "import sys, lapsim_ros.nodes.viewer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

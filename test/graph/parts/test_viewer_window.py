@@ -13,8 +13,9 @@ from lapsim_ros.graph.parts.viewer_controls import SERVICES
 from lapsim_ros.graph.parts.viewer_window import ViewerWindow
 from lapsim_ros.graph.scheduler import Scheduler
 from lapsim_ros.settings.viewer import ViewerSettings
-from lapsim_ros.signals.basics import ZERO_JOINTS, Side
+from lapsim_ros.signals.basics import ZERO_JOINTS, Point, Side
 from lapsim_ros.signals.calibration import CalibrationStatus, Stage
+from lapsim_ros.signals.hands import Hand, Hands
 from lapsim_ros.signals.health import Diagnostics, Level, NodeHealth
 from lapsim_ros.signals.keys import Speed, keys_from_joy
 from lapsim_ros.signals.replay import ReplayAction, ReplayStatus
@@ -118,6 +119,32 @@ def test_each_key_calls_its_service(desk):
     ]
 
 
+def show_hands(desk, sides, seconds):
+    seen = (Hand(side=side, confidence=1.0, landmarks=(Point(0, 0, 0),) * 21) for side in sides)
+    hands = Hands(stamp=1.0, image_width=640, image_height=480, hands=tuple(seen))
+    for _ in range(round(10 * seconds)):
+        desk.tell(topics.HANDS, hands)
+        desk.viewer.listen()
+
+
+@pytest.mark.parametrize(
+    ("then_press", "away_seconds", "calls"),
+    [((), 3, ["task/resume"]), ((), 11, []), (("space",), 0, []), (("escape",), 0, [])],
+)
+def test_a_resume_waits_a_while_for_the_hand_that_pressed_the_key(
+    desk, then_press, away_seconds, calls
+):
+    desk.tell(topics.TASK_STATUS, replace(RUNNING, phase=Phase.PAUSED))
+    show_hands(desk, [Side.LEFT], 0.1)
+    for key in ("space", *then_press):
+        desk.press(key)
+    show_hands(desk, [Side.LEFT], away_seconds)
+    show_hands(desk, Side, 0.5)
+    assert desk.calls == []
+    show_hands(desk, Side, 2)
+    assert desk.calls == calls
+
+
 def test_a_desktop_shortcut_is_ignored_but_never_the_emergency_stop(desk):
     stops = desk.collect(topics.ESTOP)
     desk.down("r", pygame.KMOD_LCTRL)
@@ -130,6 +157,16 @@ def test_a_refusal_is_shown_for_a_while(desk, written):
     desk.press("c")
     assert "Pause first" in written()
     desk.scheduler.run(6)
+    written()
+    assert desk.viewer.overlay.notices == ()
+
+
+def test_a_refusal_goes_as_soon_as_a_request_succeeds(desk, written):
+    desk.reply = Reply(False, "reset the fault first")
+    desk.press("f5")
+    assert "Reset the fault first" in written()
+    desk.reply = Reply(True)
+    desk.press("f7")
     written()
     assert desk.viewer.overlay.notices == ()
 
