@@ -57,9 +57,14 @@ class RawFeed:
         self,
         ports: RosPorts,
         wanted: Mapping[str, Topic[Any] | None],
+        stand_ins: Mapping[str, str],
         callback: Callable[[Message], None],
     ) -> None:
-        """`wanted` has full names; a topic that is not the trainer's waits for a publisher."""
+        """`wanted` has full names; a topic that is not the trainer's waits for a publisher.
+
+        A topic in `stand_ins` is not taken while the one that it maps to has a publisher.
+        """
+        self._stand_ins = stand_ins
         self._ports = ports
         self._callback = callback
         self._group = _NeverExecuted()
@@ -101,10 +106,13 @@ class RawFeed:
     def _survey(self) -> None:
         node = self._ports.node
         for reader in self._readers:
-            count, reader.publisher_count = (
-                reader.publisher_count,
-                node.count_publishers(reader.name),
-            )
+            stand_in = self._stand_ins.get(reader.name)
+            if stand_in and node.count_publishers(stand_in):
+                self._unsubscribe(reader)
+                reader.request, reader.publisher_count = None, 0
+                continue
+            count = reader.publisher_count
+            reader.publisher_count = node.count_publishers(reader.name)
             if reader.publisher_count in (0, count):
                 continue
             publishers = node.get_publishers_info_by_topic(reader.name)
@@ -126,9 +134,7 @@ class RawFeed:
                 Level.ERROR,
             )
             return
-        if reader.subscription is not None:
-            self._waiting += self._take(reader)
-            node.destroy_subscription(reader.subscription)
+        self._unsubscribe(reader)
         reader.subscription = node.create_subscription(
             kind,
             reader.name,
@@ -138,6 +144,12 @@ class RawFeed:
             event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             raw=True,
         )
+
+    def _unsubscribe(self, reader: _Reader) -> None:
+        if reader.subscription is not None:
+            self._waiting += self._take(reader)
+            self._ports.node.destroy_subscription(reader.subscription)
+            reader.subscription = None
 
     def _describe(self, reader: _Reader) -> Channel:
         publishers = self._ports.node.get_publishers_info_by_topic(reader.name)

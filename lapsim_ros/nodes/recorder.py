@@ -1,6 +1,6 @@
 """The `recorder` executable."""
 
-from lapsim_ros.graph.parts.recorder import RecorderNode, recorded_topics
+from lapsim_ros.graph.parts.recorder import RecorderNode, recorded_topics, stand_ins
 from lapsim_ros.nodes._ports import RosPorts
 from lapsim_ros.nodes._process import run_node
 from lapsim_ros.nodes._raw_feed import RawFeed
@@ -11,7 +11,8 @@ def wire(ports: RosPorts, settings: RecorderSettings) -> None:
     """Feed the recorder serialized messages, which it stores as they are."""
     namespace = ports.node.get_namespace()
     recorder = RecorderNode(ports, settings, namespace, may_be_restarted=True)
-    feed = RawFeed(ports, recorded_topics(settings, namespace), recorder.record)
+    wanted = recorded_topics(settings, namespace)
+    feed = RawFeed(ports, wanted, stand_ins(settings, namespace), recorder.record)
     ports.shutdown_callbacks.insert(0, lambda: feed.drain(everything=True))  # before it closes
 
 

@@ -74,7 +74,8 @@ def camera_topic(bag: Bag, asked: str = "") -> str:
 def own_camera_topic(bag: Bag) -> str:
     """Return the full name of the trainer's own camera topic, if the bag has pictures on it."""
     own = bag.name(topics.CAMERA_IMAGE)
-    return next((name for name in (own, f"{own}/compressed") if name in _pictures(bag)), "")
+    held = (name for name in (own, f"{own}/compressed") if name in _pictures(bag))
+    return max(held, key=bag.counts.__getitem__, default="")
 
 
 def has_calibration(bag: Bag) -> bool:

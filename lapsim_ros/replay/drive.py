@@ -41,9 +41,10 @@ class Drive:
         if topics.SCENE in sent:
             sent = {*topics.COMMAND.values()}
         self._publishers = {topic: ports.publisher(topic) for topic in sent}
-        self._profile = settings.profile
-        used = _calibrations_used(bag) if topics.CALIBRATION in sent else set()
-        self._records = {record: remeasure(bag, record, settings.profile) for record in used}
+        self._records = {
+            record: remeasure(bag, record, settings.profile)
+            for _, _, record in bag.signals(*sent & {topics.CALIBRATION})
+        }
         self._position = _first_live(bag) if self._commands_only else 0.0
         self._tape.seek(self._position)
         self._has_status = bag.has(topics.TASK_STATUS)
@@ -94,8 +95,7 @@ class Drive:
         if isinstance(signal, TaskStatus):
             self._follow(signal)
         elif isinstance(signal, Calibration):
-            unused = replace(signal, profile=self._profile, hands=())
-            self._publish(topic, self._records.get(signal, unused))
+            self._publish(topic, self._records.get(signal, signal))
         elif isinstance(signal, CalibrationStatus):
             asked = self._directive
             echo = {"attempt": asked.attempt, "calibration_request": asked.calibration_request}
@@ -151,17 +151,6 @@ def _played(bag: Bag, source: str) -> tuple[Topic[Any], ...]:
         return commands if any(map(bag.has, commands)) else (topics.SCENE,)
     calibration = (topics.CALIBRATION, topics.CALIBRATION_STATUS) if has_calibration(bag) else ()
     return (topics.CLUTCH, *calibration, *([topics.HANDS] if source == "hands" else []))
-
-
-def _calibrations_used(bag: Bag) -> set[Calibration]:
-    """Leave out a record that nobody steered by, such as the previous participant's."""
-    used, newest = set(), None
-    for _, _, signal in bag.signals(topics.CALIBRATION, topics.CALIBRATION_STATUS):
-        if isinstance(signal, Calibration):
-            newest = signal
-        elif signal.ready and newest:
-            used.add(newest)
-    return used
 
 
 def _first_live(bag: Bag) -> float:

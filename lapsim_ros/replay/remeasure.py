@@ -1,6 +1,7 @@
 """Carry a recorded calibration over to another profile, which measures the pinch differently."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lapsim_ros.control import record
@@ -22,7 +23,8 @@ def remeasure(bag: Bag, calibration: Calibration, profile: str) -> Calibration:
         return replace(calibration, profile=profile)
     if calibration.profile not in RULES:
         raise LapsimError(
-            f"{bag.path} was calibrated for the unknown profile '{calibration.profile}'"
+            f"{bag.path} was calibrated for the unknown profile '{calibration.profile}'; "
+            "replay it --from commands"
         )
     old, new = RULES[calibration.profile], RULES[profile]
     holds = _holds(bag, calibration.stamp, old.samples)
@@ -33,12 +35,7 @@ def remeasure(bag: Bag, calibration: Calibration, profile: str) -> Calibration:
             measured = record.with_pinch(record.with_open(hand, new, opened), new, pinched, opened)
         else:
             measured = _from_lookalikes(bag, hand, old, new)
-        if measured is None:
-            raise LapsimError(
-                f"{bag.path} shows too little of the {hand.side} hand's pinch for profile "
-                f"'{profile}'; use the attempt in which it was calibrated, or its own profile"
-            )
-        hands.append(measured)
+        hands.append(measured or _in_palm_sizes(hand, old, new))
     return replace(calibration, profile=profile, hands=tuple(hands))
 
 
@@ -58,7 +55,7 @@ def _holds(bag: Bag, completed: float, count: int) -> dict[Stage, deque[Hands]]:
     return holds
 
 
-def _features(frames: "deque[Hands] | list[Hands]", side: Side) -> list[Features]:
+def _features(frames: Iterable[Hands], side: Side) -> list[Features]:
     return [seen[side] for seen in map(features_by_side, frames) if side in seen]
 
 
@@ -66,9 +63,7 @@ def _from_lookalikes(
     bag: Bag, hand: HandCalibration, old: Rules, new: Rules
 ) -> HandCalibration | None:
     """Measure the frames most like the two poses, when those were held before the bag began."""
-    seen = _features([hands for _, _, hands in bag.signals(topics.HANDS)], hand.side)
-    if not seen:
-        return None
+    seen = _features((hands for _, _, hands in bag.signals(topics.HANDS)), hand.side)
 
     def like(pinch: float) -> list[Features]:
         def unlikeness(frame: Features) -> float:
@@ -77,9 +72,19 @@ def _from_lookalikes(
 
         return sorted(seen, key=unlikeness)[: old.samples]
 
-    pinched = like(hand.pinch_closed)
+    pinched = [frame for frame in like(hand.pinch_closed) if old.is_pinched(frame)]
+    if not pinched:
+        return None
     opened = replace(
         record.with_open(hand, new, like(hand.pinch_open)), straight_angles=hand.straight_angles
     )
     # These frames are from different places, so they say nothing of how a pinch shifts the palm.
     return record.with_pinch(opened, new, pinched, pinched)
+
+
+def _in_palm_sizes(hand: HandCalibration, old: Rules, new: Rules) -> HandCalibration:
+    """Convert the two distances, for a hand that the bag never shows pinching."""
+    factor = new.palm(hand.scale) / old.palm(hand.scale)
+    return replace(
+        hand, pinch_open=hand.pinch_open * factor, pinch_closed=hand.pinch_closed * factor
+    )

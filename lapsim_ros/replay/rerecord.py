@@ -20,6 +20,7 @@ from lapsim_ros.wire.bag_format import NANOSECONDS, Message
 
 _BATCH_BYTES = 500_000
 _MOST_BATCHES_WAITING = 64
+_LONGEST_WAIT = 10.0  # s; a longer gap between messages changes nothing more
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -66,6 +67,7 @@ class _Worker:
 
     scheduler: Scheduler
     recorder: RecorderNode
+    time = 0  # of the last message, in nanoseconds
 
     @classmethod
     def start(cls, settings: RecorderSettings, namespace: str) -> None:
@@ -78,9 +80,10 @@ class _Worker:
     @classmethod
     def record(cls, batch: list[Message]) -> None:
         for message in batch:
+            cls.time = cls.time or message.time
+            cls.scheduler.run(min((message.time - cls.time) / NANOSECONDS, _LONGEST_WAIT))
+            cls.time = message.time
             cls.recorder.record(message)
-        if batch:
-            cls.scheduler.run((batch[-1].time - batch[0].time) / NANOSECONDS)
 
     @classmethod
     def finish(cls) -> None:

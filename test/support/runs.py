@@ -170,6 +170,7 @@ class Demo:
 def _demo_run(folder):
     demo = Demo(folder)
     demo.until(EventKind.GRASP)
+    demo.scheduler.run(0.4)
     demo.call(topics.PAUSE)
     demo.call(topics.RESUME)
     demo.until(EventKind.TRANSFER)

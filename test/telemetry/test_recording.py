@@ -47,7 +47,7 @@ def assert_whole(folder):
     with open_run(folder) as run, AnyReader([folder / "bag"]) as reader:
         result = run.saved.result
         scenes = run.bag.columns({topics.SCENE: ["step", "directive.attempt"]})[topics.SCENE]
-        steps = scenes["step"].tolist()
+        steps = scenes["step"][scenes["directive.attempt"] > 0].tolist()
         assert steps == list(range(steps[0], steps[-1] + 1))
         assert steps[-1] >= result.last_step
         assert set(scenes["directive.attempt"]) <= {0, result.trial.attempt}

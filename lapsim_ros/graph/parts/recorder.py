@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.ports import Ports
-from lapsim_ros.graph.roll_call import RollCall
 from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.settings.recorder import RecorderSettings
 from lapsim_ros.signals.health import Level, NodeSettings
@@ -18,6 +17,7 @@ from lapsim_ros.telemetry.recording import Recording
 from lapsim_ros.telemetry.recording_attempt import AttemptRecording
 from lapsim_ros.telemetry.recording_ledger import LEDGER_TOPICS
 from lapsim_ros.telemetry.run_folder import attempt_folders, dated_folder, newest_dated_folder
+from lapsim_ros.telemetry.silence import Silence
 from lapsim_ros.wire.bag_format import NANOSECONDS, Channel, Message, Qos
 from lapsim_ros.wire.bag_reader import full_name
 from lapsim_ros.wire.cdr import Codec, ScenePlace, place_of_scene
@@ -32,6 +32,7 @@ _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
 _FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
 _STATES = (topics.CLUTCH,)  # not latched, yet in force until the next message
+_SENDERS: dict[type, str] = {TaskStatus: "referee", ScenePlace: "simulator"}
 
 
 class _Held(NamedTuple):
@@ -55,6 +56,13 @@ def recorded_topics(settings: RecorderSettings, namespace: str) -> dict[str, Top
     return {name: own.get(name) for name in names}
 
 
+def stand_ins(settings: RecorderSettings, namespace: str) -> dict[str, str]:
+    """Return the topics to leave out while another, which costs far less, has a publisher."""
+    raw = full_name(namespace, topics.CAMERA_IMAGE.name)
+    asked_for = raw in (full_name(namespace, name) for name in settings.topics)
+    return {} if asked_for else {raw: full_name(namespace, COMPRESSED_CAMERA)}
+
+
 class RecorderNode:
     """Is fed through `tap` by the in-process scheduler, and through `record` under ROS."""
 
@@ -76,7 +84,7 @@ class RecorderNode:
         self._out = Path(settings.out).expanduser() if settings.out else None
         self._reporter = ThreadPoolExecutor(max_workers=1, thread_name_prefix="report")
         self._events = ports.publisher(topics.TASK_EVENTS)
-        self._roll_call = RollCall(ports)
+        self._silence = Silence("referee", "simulator")
         self._missing = ""
         self._announced: Path | None = None
         self._recording = Recording(self._out or dated_folder(), self._on_closed)
@@ -110,6 +118,8 @@ class RecorderNode:
                 signal = self._codec.decode(topic.signal, message.data)
         except ValueError:
             pass  # the bag still shows what was sent
+        if sender := _SENDERS.get(type(signal)):
+            self._silence.hear(sender)
         latched = topic is not None and (topic.delivery is Delivery.LATCHED or topic in _STATES)
         if self._held is None:
             self._file(message, signal, latched)
@@ -130,8 +140,7 @@ class RecorderNode:
         if {ScenePlace, TaskStatus} <= heard or now - self._held_since > _RECOGNISE_SECONDS:
             self._release()
         self._recording.tick(now)
-        silent = (node for node in ("referee", "simulator") if self._roll_call.silent(node))
-        missing, self._missing = self._missing, next(silent, "")
+        missing, self._missing = self._missing, self._silence.check(now)
         if self._missing and not missing:
             self._recording.save_running_totals(self._reason())
         self._tell()
