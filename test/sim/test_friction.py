@@ -48,7 +48,9 @@ def test_a_ring_held_for_a_minute_creeps_under_a_tenth_of_a_millimetre(holding):
     start = holding.ring(2).position
     for _ in range(240):
         holding.step(240)
-    assert math.dist(holding.ring(2).position, start) < 0.0001
+    creep = math.dist(holding.ring(2).position, start)
+    print(f"creep {creep * 1000:.2g} mm")
+    assert creep < 0.0001
     assert holding.history(2) == ["seated", "left"]
 
 
