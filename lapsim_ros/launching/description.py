@@ -72,6 +72,7 @@ def _nodes(plan: "LaunchPlan", context: LaunchContext) -> list[Node]:
         node = Node(
             package=PACKAGE,
             executable=name,
+            exec_name=name,  # Its lines would otherwise be labelled with the prefix.
             namespace=plan["namespace"] or None,
             parameters=[parameters],
             remappings=[*planned["remappings"].items()],

@@ -83,6 +83,7 @@ def test_a_killed_node_respawns_and_one_that_ends_ends_the_launch(ros):
     nodes["referee"].terminate()
     assert ros.exit_code(process) == 0
     assert gone(nodes.values())
+    assert "[referee-2]: process has died" in process.output()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
