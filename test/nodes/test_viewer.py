@@ -39,6 +39,18 @@ def test_without_a_display_pictures_and_markers_go_to_whoever_asks(ros, descript
     assert "Traceback" not in viewer.output()
 
 
+def test_tf_has_the_endoscope_the_tips_and_the_rings(ros, description):
+    tf2 = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs comes with a distribution")
+    ros.node("viewer", {"headless": True, "input": "external"})
+    show_scenes(ros, description)
+    messages = []
+    ros.ports.node.create_subscription(tf2.TFMessage, "/tf", messages.append, 1)
+    transforms = ros.wait_for(lambda: messages)[0].transforms
+    assert {transform.header.frame_id for transform in transforms} == {"lapsim/trainer"}
+    children = {transform.child_frame_id for transform in transforms}
+    assert {"lapsim/endoscope", "lapsim/left_shaft_tip", "lapsim/ring_5"} <= children
+
+
 def test_without_egl_an_onlooker_gets_the_fix_and_the_run_goes_on(ros, description):
     viewer = ros.node("viewer", {"headless": True, "input": "external"}, **NO_DRIVER)
     show_scenes(ros, description)

@@ -17,7 +17,7 @@ _PERIOD = 1 / 60  # s
 _PATIENCE = 3.0  # s of silence before a warning, which lets the window open
 _SILENCE = {
     "keyboard": "no keys arrive, so the tools hold; they come from the viewer's window",
-    "gamepad": "no gamepad is heard, so the tools hold; plug one in",
+    "gamepad": "no gamepad is heard, so the tools hold; plug one in, for the window to read",
 }
 
 
