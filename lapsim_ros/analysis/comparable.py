@@ -13,6 +13,7 @@ _INCIDENTAL = {
     "referee.trials",
     "referee.exit_when_done",
     "referee.result_seconds",
+    "referee.wait_for",
     "simulator.referee_timeout",
     "simulator.wait_for_referee",
     "virtual_operator.seed",

@@ -1,20 +1,17 @@
 """Turn any timed tip track into uniform, filtered stretches."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import signal
 
 from lapsim_ros.errors import LapsimError
 from lapsim_ros.settings.analysis import AnalysisSettings
 
 Floats = NDArray[np.float64]
 
-_FILTER_ORDER = 2  # run forwards and backwards
+_FILTER_ORDER = 2
 _FEWEST_SAMPLES = 3
-_PADDING_CYCLES = 3  # of the cut-off, mirrored at each end so that the filter has settled
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,20 @@ def _resample(clock: Floats, points: Floats, settings: AnalysisSettings) -> Stre
     offsets = np.column_stack(
         [np.interp(ticks / settings.rate, clock, axis - axis[0]) for axis in points.T]
     )
-    padding = min(ticks.size - 1, round(_PADDING_CYCLES * settings.rate / settings.cutoff))
-    smooth = signal.sosfiltfilt(
-        _low_pass(settings.cutoff, settings.rate), offsets, axis=0, padlen=padding
-    )
+    smooth = _low_pass(offsets, settings.cutoff / settings.rate)
     speeds = np.linalg.norm(np.gradient(smooth, axis=0), axis=1) * settings.rate
     return Stretch(ticks, smooth + points[0], speeds)
 
 
-@functools.cache
-def _low_pass(cutoff: float, rate: float) -> Floats:
-    return np.asarray(signal.butter(_FILTER_ORDER, cutoff, fs=rate, output="sos"))
+def _low_pass(points: Floats, cutoff: float) -> Floats:
+    """Apply a Butterworth filter both ways, with `cutoff` in cycles a sample.
+
+    It is done on the spectrum, since importing scipy.signal takes longer than a whole report.
+    """
+    line = np.linspace(points[0], points[-1], len(points))
+    # Less that line, the track and its reflection through an end point repeat with no kink.
+    rest = points - line
+    periodic = np.concatenate([rest, -rest[-2:0:-1]])
+    warped = np.tan(np.pi * np.fft.rfftfreq(len(periodic))) / np.tan(np.pi * cutoff)
+    spectrum = np.fft.rfft(periodic, axis=0) / (1 + warped[:, None] ** (2 * _FILTER_ORDER))
+    return np.asarray(line + np.fft.irfft(spectrum, axis=0)[: len(points)])

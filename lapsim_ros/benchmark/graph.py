@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from lapsim_ros.errors import LapsimError
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.environment import node_environment
 from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.graph.topics import Topic
 from lapsim_ros.install.model import find_model
 from lapsim_ros.nodes._stopwatch import Arrival, Stopwatch
 from lapsim_ros.signals.basics import Side
@@ -25,7 +27,7 @@ from lapsim_ros.vision.detector import HandDetector
 
 # The right tool's command is sent second, so it is the later of the two.
 _COMMAND, _SETPOINT = topics.COMMAND[Side.RIGHT], topics.SETPOINT[Side.RIGHT]
-_TIMED = [topics.HANDS, _COMMAND, _SETPOINT]
+_TIMED: list[Topic[Any]] = [topics.HANDS, _COMMAND, _SETPOINT]
 _DRAIN_SECONDS = 0.25
 _WARM_UP_FRAMES = 10
 _MOST_BARE_FRAMES = 1800

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Measure and print. A missed target is a figure, not an error."""
     seconds = coerce("seconds", arguments.seconds, float, Rule(unit="s", low=1))
     runs = coerce("runs", arguments.runs, int, Rule(low=1))
-    figures = {}
+    figures: dict[str, float] = {}
     if arguments.only != "parts":
         figures |= _graph(_footage(arguments.video), seconds, runs, window=arguments.window)
     if arguments.only != "graph":

@@ -30,6 +30,12 @@ _INPUTS = {
     "gamepad": ("teleop",),
     "external": ("crtk_bridge",),
 }
+# No attempt begins until these have accepted their input, so a refusal leaves no empty run behind.
+_MAY_REFUSE = {
+    "run": ("camera", "hand_tracker", "calibration", "point_visitor", "servo_bridge", "viewer"),
+    "demo": ("servo_bridge",),
+    "replay": (),
+}
 _NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -89,8 +95,10 @@ def make_plan(
     graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
 
     implied = _implied(mode, chosen, graph)
-    settings = {}
-    for node in _on_this_host(graph, chosen.get("only", ())):
+    here = _on_this_host(graph, chosen.get("only", ()))
+    implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
+    settings: dict[str, Any] = {}
+    for node in here:
         with blaming(node):
             settings[node] = build(
                 table.settings_type(node), implied.get(node, {}) | sections[node]

@@ -47,9 +47,13 @@ class Parameter:
         return coerce(self.name, value, self.kind, self.rule)
 
 
-@functools.cache
 def parameters(settings_type: type) -> dict[str, Parameter]:
     """Return every parameter of a settings class by its dotted name."""
+    return _declared(settings_type)
+
+
+@functools.cache
+def _declared(settings_type: type) -> dict[str, Parameter]:
     found = {}
     kinds = typing.get_type_hints(settings_type)
     for field in dataclasses.fields(settings_type):

@@ -18,6 +18,7 @@ class RefereeSettings:
     wait_for_calibration: bool = param(
         True, "Go LIVE when calibration is ready, not at the first fresh command"
     )
+    wait_for: tuple[str, ...] = param((), "Nodes that must be running before the first attempt")
     participant: str = param("", "Who is practising; applies from the next attempt", live=True)
     condition: str = param("", "A study's condition; applies from the next attempt", live=True)
     trials: int = param(0, "Attempts for each participant; 0 is open-ended", low=0, high=10_000)

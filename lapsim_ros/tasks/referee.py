@@ -25,6 +25,7 @@ class Referee:
         self._settings = settings
         self._description = description
         self._scene = scene
+        self._live = self._paused = False
         self._retired_simulators: set[int] = set()
         self._calibration_request = scene.directive.calibration_request
         if scene.directive.attempt:

@@ -137,7 +137,8 @@ class Scorer:
             yield Happening(EventKind.GAP, text=f"{missing} scenes never arrived")
 
     def _play(self, scene: Scene) -> list[Happening]:
-        happenings = [h for watch in (*self._rings, *self._jaws) for h in watch.observe(scene)]
+        happenings = [happening for ring in self._rings for happening in ring.observe(scene)]
+        happenings += [happening for jaw in self._jaws for happening in jaw.observe(scene)]
         if not self.started and self._starts(scene):
             self.started = True
             happenings.insert(0, Happening(EventKind.START))

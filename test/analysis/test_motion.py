@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from lapsim_ros.api import LapsimError, bimanual_dexterity, ldlj, sparc, track_metrics
 
@@ -71,14 +72,11 @@ def test_a_misshapen_track_or_setting_is_refused():
         track_metrics([0], [[0, 0, 0]], cutof=3)
 
 
-def speeds_by_fourier(times, tips):
-    """The same measure by another road: the filter's gain applied to a mirrored spectrum."""
+def speeds_by_scipy(times, tips):
+    """The same measure by another road: a recursive filter, run over the samples."""
     grid = np.arange(0, times[-1], 0.01)
     even = np.column_stack([np.interp(grid, times, axis) for axis in tips.T])
-    mirrored = np.concatenate([even, even[::-1]])
-    warped = np.tan(np.pi * np.fft.rfftfreq(len(mirrored))) / math.tan(math.pi * 6 / 100)
-    spectrum = np.fft.rfft(mirrored, axis=0) / (1 + warped[:, None] ** 4)
-    smooth = np.fft.irfft(spectrum, axis=0)[: len(grid)]
+    smooth = signal.filtfilt(*signal.butter(2, 6, fs=100), even, axis=0)
     return np.linalg.norm(smooth[2:] - smooth[:-2], axis=1) * 50
 
 
@@ -92,7 +90,7 @@ def test_a_persons_real_trial_agrees_with_a_separate_calculation(shared_data):
         np.column_stack([np.interp(left[:, 0], arm[:, 0], arm[:, i] * 1e-6) for i in (13, 14, 15)])
         for arm in (left, right)
     ]
-    speeds = [speeds_by_fourier(times, tip) for tip in tips]
+    speeds = [speeds_by_scipy(times, tip) for tip in tips]
     for tip, speed in zip(tips, speeds, strict=True):
         figures = track_metrics(left[:, 0], tip)
         assert figures["path"] == pytest.approx(speed.sum() / 100, rel=2e-3)

@@ -55,7 +55,7 @@ class RefereeNode:
         ports.every(_TICK, self._tick)
         ports.on_settings(self._on_own_settings)
         ports.on_shutdown(self._on_shutdown)
-        RollCall(ports, announce=True)
+        self._roll_call = RollCall(ports, announce=True)
 
     def _on_description(self, description: Description) -> None:
         self._description = description
@@ -66,7 +66,7 @@ class RefereeNode:
         self._last_scene_at = self._ports.steady()
         if self._referee:
             self._referee.on_scene(scene)
-        elif self._description:
+        elif self._description and not self._awaited():
             self._referee = Referee(self._settings, self._description, scene)
         self._publish()
 
@@ -77,10 +77,13 @@ class RefereeNode:
 
     def _on_request(self, request: Callable[[Referee], Reply]) -> Reply:
         if self._referee is None:
-            return Reply(False, "No simulator has been heard yet")
+            return Reply(False, f"Waiting for {' and '.join(self._awaited()) or 'the simulator'}")
         reply = request(self._referee)
         self._publish()
         return reply
+
+    def _awaited(self) -> list[str]:
+        return [node for node in self._settings.wait_for if not self._roll_call.heard(node)]
 
     def _on_own_settings(self, settings: RefereeSettings) -> None:
         self._settings = settings
