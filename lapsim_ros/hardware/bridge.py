@@ -94,9 +94,9 @@ class Bridge:
 
     def home(self) -> Reply:
         """Take the joints that have lost their turns to be at their known pose."""
-        self._will_enable = False
         if self._fault or self._followers:
             return Reply(False, "reset the fault first" if self._fault else "disable the rig first")
+        self.disable("homing was asked for")  # somebody has a hand in the rig
         try:
             homed = self._driver.home()
         except RigError as error:

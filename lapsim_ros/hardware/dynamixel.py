@@ -58,6 +58,7 @@ _MOST_VELOCITY = 32_767
 _WATCHDOG_COUNT = 8  # of 20 ms
 _WATCHDOG_TRIPPED = 0xFF
 _JITTER = 8  # ticks; allows for firmware whose goal follows the shaft while torque is off
+_HEALTH_TURNS = 3  # every third poll asks a third of the servos
 _LONG_GAP = 0.1  # s between polls, after which the watchdog may have tripped
 _MODEL_NUMBERS = {
     "XC330": (1210, 1220, 1230, 1240),
@@ -76,7 +77,7 @@ _MODEL_NUMBERS = {
 
 
 class DynamixelBus(ServoBus):
-    """Each poll reads every position, and the health registers of one servo in turn."""
+    """Each poll reads every position. Health takes a second question, so it is read in turns."""
 
     MODELS = MappingProxyType({n: name for name, ns in _MODEL_NUMBERS.items() for n in ns})
     MODEL = Register("model", 0, 2)
@@ -91,7 +92,7 @@ class DynamixelBus(ServoBus):
         super().__init__(port)
         self._protocol = sdk.PacketHandler(2.0)
         self._health: dict[int, Block] = {}
-        self._turns = itertools.count()
+        self._polls = itertools.count()
         self._last_poll = 0.0
 
     def scan(self) -> Iterator[int]:
@@ -120,12 +121,13 @@ class DynamixelBus(ServoBus):
         """Health is read at once from any servo that alerts, or may have restarted or tripped."""
         before, self._last_poll = self._last_poll, time.monotonic()
         positions = self.read(ids, _POSITION)
-        due = ids[next(self._turns) % len(ids)]
+        turn, between_turns = divmod(next(self._polls), _HEALTH_TURNS)
+        due = () if between_turns else ids[turn % _HEALTH_TURNS :: _HEALTH_TURNS]
         self._health = {
             servo_id: health
             for servo_id, health in self._health.items()
             if time.monotonic() - before < _LONG_GAP
-            and servo_id != due
+            and servo_id not in due
             and servo_id in positions
             and not positions[servo_id].error & _ALERT_BIT
         }

@@ -72,9 +72,8 @@ class Follower:
             if abs(end - reachable) > joint.slack:
                 share, self.at_limit = min(share, (reachable - start) / (end - start)), joint
         if self.at_limit:
-            shaft = _between(self.goal, setpoint, share)[_SHAFT]
-            ends = zip(shaft, self.goal, target, strict=False)
-            target[_SHAFT] = (sorted(three)[1] for three in ends)
+            ends = zip(_between(self.goal, setpoint, share), self.goal, target, strict=True)
+            target[_SHAFT] = [sorted(three)[1] for three in ends][_SHAFT]
         return Joints(*target)
 
     def _is_in_workspace(self, description: Description) -> bool:

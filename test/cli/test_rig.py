@@ -100,6 +100,7 @@ def test_calibrating_finds_how_the_tool_is_built(
     lapsim_rig, make_bench, monkeypatch, tmp_path, family
 ):
     monkeypatch.setattr(feetech, "HIGHEST_ID", 5)
+    monkeypatch.setattr(serial_port, "_REPLY_MARGIN", 1.0)  # a scan asks only once
     bench, file = make_bench(family), tmp_path / "my rig.yaml"
     bench.place(Joints(*(joint.known_position for joint in bench.rig.joints)))
     monkeypatch.setattr(command, "_ask", Person(bench.servos, bench.rig))

@@ -204,7 +204,7 @@ def test_other_joint_ranges_disable(make_bench):
     assert "geometry" in bench.run_until(DISABLED, 0).reason
 
 
-@pytest.mark.parametrize("event", ["disable", "estop", "refusal"])
+@pytest.mark.parametrize("event", ["disable", "home", "estop", "refusal"])
 def test_enable_at_start_has_one_chance(make_bench, event):
     bench = make_bench()
     if event == "refusal":
@@ -213,6 +213,8 @@ def test_enable_at_start_has_one_chance(make_bench, event):
     assert "about to be enabled" in bench.state.reason
     if event == "disable":
         assert bench.call(topics.DISABLE_SERVOS).success
+    elif event == "home":
+        assert bench.call(topics.HOME_SERVOS).success
     elif event == "estop":  # held down since before the start, and repeated only now
         bench.ports.publisher(topics.ESTOP).publish(Bool(True))
     bench.run(1.1)

@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 
@@ -8,6 +9,7 @@ from lapsim_ros.hardware.rig_file import load_rig
 from support.rig import left_tool, shipped, write_rig
 
 GONE = object()
+NOBODY = 65534
 
 
 def changed(name, place, value):
@@ -86,8 +88,10 @@ def test_a_wrong_port_is_named(tmp_path, mode, message):
     port = tmp_path / "tty"
     if mode is not None:
         port.touch(mode)
-    if mode == 0 and os.geteuid() == 0:
-        pytest.skip("root may open anything")
     rig = load_rig(write_rig(tmp_path, left_tool("dynamixel", port=str(port))))
-    with pytest.raises(LapsimError, match=f"port '{port}' .*{message}"), open_servos(rig):
-        pass
+    with ExitStack() as stack:
+        if mode == 0 and os.geteuid() == 0:  # root may open anything
+            os.seteuid(NOBODY)
+            stack.callback(os.seteuid, 0)
+        with pytest.raises(LapsimError, match=f"port '{port}' .*{message}"), open_servos(rig):
+            pass
