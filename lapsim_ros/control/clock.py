@@ -5,6 +5,7 @@ import math
 LONGEST_FRAME_GAP = 0.5  # s; after a longer one, nothing counts as continuous
 
 _FRAMES_TO_BELIEVE = 3  # in order, before an earlier time is taken for the new one
+_SAME = 1e-5  # s; stamps closer than this repeat
 _JUMP = 2 * LONGEST_FRAME_GAP  # s that a jump of the clock is taken to last
 
 
@@ -18,7 +19,7 @@ class FrameClock:
 
     def tick(self, stamp: float) -> float | None:
         """Return the frame's time in seconds, or None if the frame must be ignored."""
-        if not math.isfinite(stamp) or stamp == self._newest:
+        if not math.isfinite(stamp) or abs(stamp - self._newest) < _SAME:
             return None
         if stamp < self._newest:
             in_order = bool(self._early) and stamp > self._early[-1]

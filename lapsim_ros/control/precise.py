@@ -18,10 +18,9 @@ LARGEST_PALM = 0.11  # image widths; a larger hand gets more gain, so that it st
 TWIST_DEAD_ZONE = math.radians(6)
 
 _JAW_FLATS = (0.1, 0.85)  # of the calibrated range: shut below the first, wide above the second
+_USUAL_GAPS = (0.25, 1.1)  # palm sizes from thumb to index finger, pinched and open
 
 # Each is a cut-off at rest (Hz), its rise with speed, and the cut-off of that speed (Hz).
-_LATERAL_FILTER = (0.5, 8.0, 2.0)
-_DEPTH_FILTER = (0.4, 30.0, 2.0)
 _TWIST_FILTER = (0.4, 1.5, 1.0)
 _JAW_FILTER = (3.0, 2.0, 3.0)
 
@@ -60,18 +59,12 @@ class PreciseSteering:
         )
 
 
-def deflection_for(
-    description: Description, side: Side, tip: Point, settings: CommandMapperSettings
-) -> Deflection:
-    """Return the deflection that puts the shaft's end at `tip`: the inverse of the mapping."""
-    gains, neutral, pivot = settings.gains, description.neutral(side), description.pivot(side)
-    gain = gains.lateral if settings.fulcrum else -gains.lateral
-    start = tip_point(description, side, neutral)
-    stretch = (tip.z - pivot.z) / (start.z - pivot.z)
-    return Deflection(
-        x=(start.x - pivot.x - (tip.x - pivot.x) / stretch) / gain,
-        y=(pivot.y + (tip.y - pivot.y) / stretch - start.y) / gain,
-        depth=(stretch - 1) * neutral.insertion / gains.depth,
+def _jaw_gaps(home: HandCalibration) -> tuple[float, float]:
+    """Return the gaps that shut and open the jaw. People calibrate with more zeal than they work."""
+    spare = (home.pinch_open - home.pinch_closed) / 4
+    return (
+        clamp(_USUAL_GAPS[0], home.pinch_closed, home.pinch_closed + spare),
+        clamp(_USUAL_GAPS[1], home.pinch_open - spare, home.pinch_open),
     )
 
 
@@ -81,30 +74,30 @@ class _Follower:
     def __init__(self, home: HandCalibration) -> None:
         self._home = home
         self._axes = np.array(home.long_axis), np.array(home.cross_axis)
+        self._gaps = _jaw_gaps(home)
         self._palm = PalmEstimator(home)
-        tunings = (_LATERAL_FILTER, _LATERAL_FILTER, _DEPTH_FILTER, _TWIST_FILTER, _JAW_FILTER)
-        self._filters = [OneEuro(*tuning) for tuning in tunings]
+        self._twist_filter, self._jaw_filter = OneEuro(*_TWIST_FILTER), OneEuro(*_JAW_FILTER)
         self._time = -math.inf
         self._twist = 0.0
 
     def update(self, hand: Features, time: float, grip: float | None) -> Deflection:
         dt, self._time = time - self._time, time
         home = self._home
-        x, y, log_scale = self._palm.update(hand, dt).tolist()
+        opening = self._opening(hand, grip)
+        x, y, log_scale = self._palm.update(hand, dt, 1 - opening).tolist()
         scale = math.exp(log_scale)
         boost = max(1.0, home.scale / (LARGEST_PALM * hand.aspect))
         if (angle := twist(*self._axes, hand)) is not None:
             self._twist = wrap(angle)
-        raw = (
-            boost * (x / scale - (home.center_x - 0.5) * hand.aspect / home.scale),
-            boost * (y / scale - (home.center_y - 0.5) / home.scale),
-            math.log(home.scale) - log_scale,
-            self._twist,
-            self._opening(hand, grip),
+        return Deflection(
+            x=boost * (x / scale - (home.center_x - 0.5) * hand.aspect / home.scale),
+            y=boost * (y / scale - (home.center_y - 0.5) / home.scale),
+            depth=math.log(home.scale) - log_scale,
+            twist=self._twist_filter.update(self._twist, dt),
+            jaw=self._jaw_filter.update(opening, dt),
         )
-        return Deflection(*(f.update(v, dt) for f, v in zip(self._filters, raw, strict=True)))
 
     def _opening(self, hand: Features, grip: float | None) -> float:
-        closed, wide = self._home.pinch_closed, self._home.pinch_open
+        closed, wide = self._gaps
         fraction = (hand.gap - closed) / (wide - closed) if grip is None else 1.0 - grip
         return clamp((fraction - _JAW_FLATS[0]) / (_JAW_FLATS[1] - _JAW_FLATS[0]))

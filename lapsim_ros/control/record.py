@@ -67,9 +67,7 @@ def with_pinch(
     closed = float(np.median([rules.pinch(hand) for hand in samples]))
     if home.pinch_open - closed < rules.least_range(home.scale):
         return None
-    tracks = {hand.flow.track for hand in (*opened, *samples)}
-    followed = len(tracks) == 1 and 0 not in tracks
-    x, y, log_scale = (_place(samples, followed) - _place(opened, followed)).tolist()
+    x, y, log_scale = (_place(samples) - _place(opened)).tolist()
     return replace(
         home,
         pinch_closed=closed,
@@ -117,10 +115,7 @@ def _median(samples: Samples, name: str) -> Array:
     return median
 
 
-def _place(samples: Samples, followed: bool) -> Array:
-    """Return where the landmarks put the palm, less the motion that the pixels vouch for."""
-    places = np.array(
-        [(h.center[0] * h.aspect, h.center[1], math.log(h.scale)) for h in samples]
-    ) - followed * np.array([(h.flow.x, h.flow.y, h.flow.log_scale) for h in samples])
+def _place(samples: Samples) -> Array:
+    places = [(h.center[0] * h.aspect, h.center[1], math.log(h.scale)) for h in samples]
     median: Array = np.median(places, axis=0)
     return median

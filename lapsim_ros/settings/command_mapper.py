@@ -14,10 +14,10 @@ class GainSettings:
     """How far the `precise` profile moves a tool for a given motion of the hand."""
 
     lateral: float = param(
-        0.033, "Tip travel for one palm size sideways", unit="m", low=0.005, high=0.2, live=True
+        0.030, "Tip travel for one palm size sideways", unit="m", low=0.005, high=0.2, live=True
     )
     depth: float = param(
-        0.14,
+        0.125,
         "Insertion for one unit of log palm size; a hundredth of it for 1%",
         unit="m",
         low=0.02,

@@ -13,6 +13,7 @@ from lapsim_ros.signals.standard import Image
 from lapsim_ros.vision.blind import Blind
 from lapsim_ros.vision.capture import shrunk
 from lapsim_ros.vision.detector import HandDetector
+from lapsim_ros.vision.flow import PalmFlow
 from lapsim_ros.vision.identity import HandIdentity
 
 _USUAL_STEP_SECONDS = 1 / 30  # assumed where the stamps give none
@@ -28,6 +29,7 @@ class HandTracker:
         self._detector = HandDetector(find_model(settings.model))
         self._identity = HandIdentity()
         self._blind = Blind()
+        self._flow = PalmFlow()
         self._last_stamp = -math.inf
 
     def track(self, image: Image) -> Hands:
@@ -47,7 +49,8 @@ class HandTracker:
             for side, detection in sides.items()
         )
         height, width = pixels.shape[:2]
-        return Hands(stamp=image.stamp, image_width=width, image_height=height, hands=hands)
+        found = Hands(stamp=image.stamp, image_width=width, image_height=height, hands=hands)
+        return self._flow.update(pixels, found)
 
     def close(self) -> None:
         """Release the detector."""
