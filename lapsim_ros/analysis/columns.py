@@ -57,6 +57,7 @@ TABLES = {
         Column("transfers", "", METRICS["transfers"].meaning),
         Column("incorrect_placements", "", "Placements that the task rejected."),
         Column("penalties", "", "Rings lost for good."),
+        Column("missing_share", "", "Share of the attempt, 0..1, that the bag and motion lack."),
         *_MEASURES,
     ),
     "transfers": (

@@ -22,6 +22,7 @@ from lapsim_ros.signals.task import Outcome
 from lapsim_ros.telemetry.result_file import RESULT_FILE, SavedResult
 
 _ALWAYS_CHARTED = ("path", "drops", "collisions")
+_MOST_MISSING = 0.01  # of a run's scenes; a shorter path would pass for progress
 _TABULATED = ("time", "transfers", "path", "movements", "drops", "missed_grasps", "collisions")
 
 
@@ -59,6 +60,8 @@ def summarise(settings: AnalysisSettings, path: Path) -> Summary:
             save_report(folder / REPORT_FILE, recording, analysis, settings)
     light = replace(recording.saved, result=replace(result, events=(), tip_samples=()))
     figures = analysis.run.whole | {"transfers": result.totals.successful_transfers}
+    if recording.missing_share > _MOST_MISSING:
+        figures |= {"path": None, "movements": None}
     return Summary(folder, light, figures)
 
 

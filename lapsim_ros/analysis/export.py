@@ -91,6 +91,7 @@ def _trial(recording: Recording) -> _Row:
         "transfers": totals.successful_transfers,
         "incorrect_placements": totals.incorrect_placements,
         "penalties": totals.penalties,
+        "missing_share": recording.missing_share,
     }
 
 

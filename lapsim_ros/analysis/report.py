@@ -54,6 +54,7 @@ def save_report(
         result=result,
         setup=describe_setup(recording.saved),
         analysis=analysis,
+        missing_share=recording.missing_share,
         settings=settings,
         description=recording.description,
         hand_metrics=HAND_METRICS,

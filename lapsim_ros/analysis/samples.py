@@ -76,6 +76,15 @@ class Recording:
     events: tuple[TaskEvent, ...]
     samples: Samples
 
+    @property
+    def missing_share(self) -> float:
+        """The share of the scenes since the clock started that the bag lacks, 0..1."""
+        start = next((event.step for event in self.events if event.kind is EventKind.START), None)
+        if start is None:
+            return 0.0
+        present = int(np.count_nonzero(self.samples.step >= start))
+        return 1 - present / max(self.saved.result.last_step - start + 1, present, 1)
+
 
 def load_recording(path: Path) -> Recording:
     """Read a run folder or a bag, recovering it if its recorder was killed."""

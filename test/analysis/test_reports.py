@@ -33,6 +33,18 @@ def test_a_runs_page_stands_alone_and_keeps_names_as_text(run_folder):
     assert page.count('class="hold"') == 8
 
 
+def test_a_bag_that_was_cut_short_says_so(run_folder, tmp_path):
+    assert "The bag lacks" not in (run_folder / "report.html").read_text()
+    cut = shutil.copytree(run_folder, tmp_path / "cut")
+    [storage] = (cut / "bag").glob("*.mcap")
+    storage.write_bytes(storage.read_bytes()[: storage.stat().st_size // 2])
+    assert main(["report", str(cut)]) == main(["export", str(cut), f"--out={tmp_path}"]) == 0
+    assert "The bag lacks" in (cut / "report.html").read_text()
+    [trial] = table(tmp_path / "trials.csv")
+    assert 0.1 < float(trial["missing_share"]) < 1
+    assert trial["transfers"] == "6"
+
+
 def test_a_study_keeps_settings_apart_and_goes_past_a_bad_run(study, tmp_path, capsys):
     (study / "b" / "report.html").unlink()
     assert main(["report", str(study), "--out", str(tmp_path)]) == 1
