@@ -34,12 +34,17 @@ def blaming(where: object) -> Iterator[None]:
 def read_mapping(path: Path) -> dict[str, Any]:
     """Read a YAML (or JSON) file as nested dicts, lists and strings."""
     with blaming(path):
-        text = _UNQUOTED_TAB_OR_QUOTE.sub(_untab, _read_text(path))
+        written = _read_text(path)
+        text = _UNQUOTED_TAB_OR_QUOTE.sub(_untab, written)
         try:
             root = yaml.compose(text, Loader=yaml.SafeLoader)
             content = None if root is None else _Converter().convert(root)
         except yaml.MarkedYAMLError as error:
             line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+            if re.search(r"^ *\t", written, re.MULTILINE) and "\n " in written:
+                raise LapsimError(
+                    f"{line}the indentation mixes tabs and spaces; use spaces throughout"
+                ) from None
             raise LapsimError(
                 f"{line}{error.problem}; check the indentation, colons and quotes there"
             ) from None

@@ -36,6 +36,7 @@ def alias_bomb():
     [
         (b"a: 1\nb: 2\nA: 3\n", "line 3: 'a' is given twice"),
         (b"a: [1\nb: 2\n", "line 2"),
+        (b"a:\n  b: 1\n\tc: 2\n", "line 3: the indentation mixes tabs"),
         (b"- 1\n", "not a set of settings"),
         (b"a: Zo\xeb\n", "not UTF-8"),
         (b"a: \0\n", "plain text"),
@@ -43,7 +44,7 @@ def alias_bomb():
         (b"#" * (MAX_FILE_BYTES + 1), "256 KiB"),
         (alias_bomb(), "expands"),
     ],
-    ids=["twice", "syntax", "list", "latin-1", "binary", "loop", "large", "aliases"],
+    ids=["twice", "syntax", "tabs", "list", "latin-1", "binary", "loop", "large", "aliases"],
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, data, cause):
     path = tmp_path / "lab.yaml"
