@@ -21,6 +21,7 @@ from lapsim_ros.vision.features import WRIST, Features
 from lapsim_ros.vision.flexion import STRAIGHT_ANGLES, Array
 
 _LONGEST_GAP = 0.25  # s; after a longer one, the hand may be anywhere
+_PINCH_ONSET = 0.25  # of the calibrated closure; a hand that merely relaxes does not shrink
 
 # A resting hand sways and its landmarks shake. Within this play the place only creeps.
 _PLAY = np.array([0.02, 0.02, 0.01])
@@ -68,7 +69,8 @@ class PalmEstimator:
     def update(self, hand: Features, dt: float, grip: float) -> Array:
         """Return the place, `dt` seconds after the last frame. `grip` is the jaw's closure, 0..1."""
         home = self._home
-        pinch = clamp((home.pinch_open - hand.gap) / (home.pinch_open - home.pinch_closed))
+        closure = (home.pinch_open - hand.gap) / (home.pinch_open - home.pinch_closed)
+        pinch = clamp((closure - _PINCH_ONSET) / (1 - _PINCH_ONSET))
         units = np.array([hand.scale, hand.scale, 1.0])
         x, y = hand.center - 0.5
         seen = np.array([x * hand.aspect, y, math.log(hand.scale)])

@@ -17,7 +17,7 @@ class GainSettings:
         0.030, "Tip travel for one palm size sideways", unit="m", low=0.005, high=0.2, live=True
     )
     depth: float = param(
-        0.125,
+        0.13,
         "Insertion for one unit of log palm size; a hundredth of it for 1%",
         unit="m",
         low=0.02,

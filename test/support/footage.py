@@ -1,12 +1,16 @@
 """Footage with known motion: a real hand, cut out of one_hand.mp4 and moved over a still room.
 
-The script has the segments of two_hands.mp4, so `support.steadiness` scores both.
+The script has the segments of two_hands.mp4, so one tool scores both. To write every variation:
+
+    python test/support/footage.py ../shared/data/hands/one_hand.mp4 FOLDER
 """
 
 import functools
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -190,3 +194,10 @@ def _paste(picture, cutout, side, offset, variation):
     alpha = layer[..., 3].astype(np.float32) / 255
     region = picture[low[1] : high[1], low[0] : high[0]]
     region[:] = cv2.blendLinear(cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB), region, alpha, 1 - alpha)
+
+
+if __name__ == "__main__":
+    one_hand, folder = map(Path, sys.argv[1:])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, variation in VARIATIONS.items():
+        write_film(folder / f"{name}.mp4", one_hand, variation)

@@ -1,0 +1,141 @@
+import itertools
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lapsim_ros.control.precise import PreciseSteering
+from lapsim_ros.control.record import at_home
+from lapsim_ros.geometry.kinematics import contact_point
+from lapsim_ros.settings.command_mapper import CommandMapperSettings, GainSettings
+from lapsim_ros.signals.basics import Point, Side
+from support.hands import ASPECT, features
+from support.steering import Driver, in_space
+
+either_way = pytest.mark.parametrize("flow", [True, False], ids=["flow", "landmarks"])
+
+
+def furthest(path, origin):
+    return np.linalg.norm(path - origin, axis=1).max()
+
+
+@pytest.mark.parametrize(("fulcrum", "sign"), [(True, -1), (False, 1)])
+def test_one_gain_holds_in_every_direction(description, fulcrum, sign):
+    driver = Driver(description, fulcrum=fulcrum, gains=GainSettings(lateral=0.02))
+    home = driver.tip
+    for right, down in ((0.5, 0), (-0.5, 0), (0, 0.5), (0, -0.5)):
+        driver.move(0.3, in_space(right, down))
+        moved = driver.hold(0.5)[-1] - home
+        assert moved == pytest.approx(sign * 20 * np.array([right, -down, 0]), abs=0.4)
+
+
+@either_way
+def test_depth_moves_the_tip_along_the_shaft(description, flow):
+    driver = Driver(description, flow=flow)
+    start = driver.pose
+    driver.move(0.8, in_space(back=0.2))
+    driver.hold(1)
+    assert driver.pose.insertion - start.insertion == pytest.approx(0.026, abs=0.0005)
+    assert driver.pose[:2] == pytest.approx(start[:2], abs=0.002)
+
+
+@pytest.mark.parametrize("rate", [15, 30, 60])
+@pytest.mark.parametrize("move", [{"right": 0.55}, {"back": 0.15}])
+def test_the_tip_lags_by_under_60_ms(description, rate, move):
+    driver = Driver(description, rate)
+    home = driver.tip
+    path = np.linalg.norm(driver.move(0.8, in_space(**move)) - home, axis=1)
+    half = np.linalg.norm(driver.hold(1)[-1] - home) / 2
+    assert np.interp(half, path, np.arange(1, len(path) + 1) / rate) - 0.4 < 0.06
+
+
+@either_way
+@pytest.mark.parametrize(("rate", "seconds"), [(15, 0.2), (60, 0.2), (30, 0.6)])
+@pytest.mark.parametrize("misread", [0.89, 1.04])
+def test_a_pinch_unlike_the_calibrated_one_leaves_the_tip(
+    description, flow, rate, seconds, misread
+):
+    driver = Driver(description, rate, flow)
+    home = driver.tip
+    closing = driver.move(seconds, in_space(pinch=1, misread=misread)), driver.hold(0.7)
+    assert driver.pose.jaw < 0.01
+    path = np.vstack((*closing, driver.move(seconds, in_space()), driver.hold(0.7)))
+    assert driver.pose.jaw > 1
+    assert furthest(path, home) < 2.5
+
+
+def test_depth_that_the_pixels_confirm_counts_during_a_pinch(description):
+    driver = Driver(description)
+    driver.move(0.8, in_space(back=0.24, pinch=1, misread=0.92))
+    driver.hold(0.5)
+    assert driver.pose.insertion == pytest.approx(0.23, abs=0.006)
+
+
+def test_what_a_pinch_swallowed_comes_back_when_the_hand_opens(description):
+    driver = Driver(description, flow=False)
+    driver.move(0.3, in_space(back=0.08, pinch=1))
+    driver.move(0.3, in_space(back=0.08))
+    driver.hold(2.5)
+    assert driver.pose.insertion == pytest.approx(0.2104, abs=0.0005)
+
+
+def test_landmarks_win_over_pixels_that_are_stuck_on_the_background(description):
+    driver = Driver(description)
+    driver.move(0.5, replace(in_space(back=0.15), flow=in_space().flow))
+    driver.hold(2.5)
+    assert driver.pose.insertion == pytest.approx(0.2195, abs=0.0005)
+
+
+def test_a_fist_can_work_the_jaw_without_moving_the_tip(description):
+    driver = Driver(description, jaw="fist")
+    home = driver.tip
+    driver.hold(0.3, in_space(pinch=1))
+    assert driver.pose.jaw > 0.65 * description.high.jaw
+    path = np.vstack((driver.move(0.3, in_space(fist=1, misread=0.7)), driver.hold(0.7)))
+    assert driver.pose.jaw < 0.01
+    assert min(driver.output.flexion) == 1
+    assert furthest(path, home) < 2.5
+
+
+def test_turning_the_hand_edge_on_rolls_the_tool_and_keeps_the_jaw_open(description):
+    driver = Driver(description)
+    driver.move(0.5, in_space(twist=1.5))
+    driver.hold(1)
+    assert driver.pose.roll == pytest.approx(-2 * (1.5 - math.radians(6)), abs=0.05)
+    assert driver.pose.jaw == pytest.approx(description.high.jaw)
+
+
+def hand_for(description, side, home, settings, contact):
+    """Search for the hand, as a place in the picture, that the mapping takes to a point."""
+
+    def error(place):
+        steering = PreciseSteering()
+        steering.calibrate(home)
+        hand = features(side, x=place[0], y=place[1], scale=home.scale * place[2])
+        pose = steering.pose(steering.measure(hand, 0.0, None), description, side, settings)
+        return np.subtract(contact_point(description, side, description.clamp(pose)), contact), hand
+
+    place = np.array([0.0, 0.0, 1.0])
+    for _ in range(10):
+        miss, hand = error(place)
+        if np.linalg.norm(miss) < 1e-4:
+            return place, hand
+        slopes = [(error(place + step)[0] - miss) / 1e-4 for step in 1e-4 * np.eye(3)]
+        place -= np.linalg.solve(np.transpose(slopes), miss)
+    pytest.fail(f"{side} cannot reach {contact}")
+
+
+@pytest.mark.parametrize("fulcrum", [True, False])
+@pytest.mark.parametrize("scale", [0.08, 0.14, 0.19])
+def test_either_hand_reaches_every_seat_and_the_handoff(description, scale, fulcrum):
+    settings = CommandMapperSettings(fulcrum=fulcrum)
+    handoff = Point(0.0, 0.042, -0.085)
+    at_handoff = {}
+    for side, contact in itertools.product(Side, (*description.seats, handoff)):
+        home = replace(at_home(side, [features(side, scale=scale)]), pinch_open=1.1)
+        (x, y, zoom), at_handoff[side] = hand_for(description, side, home, settings, contact)
+        assert math.hypot(x, y / ASPECT) <= 0.15
+        assert abs(zoom - 1) <= 0.25
+        assert at_handoff[side].margin > 0
+    assert at_handoff[Side.LEFT].points[:, 0].max() < at_handoff[Side.RIGHT].points[:, 0].min()
