@@ -92,11 +92,17 @@ def _trials(levels: Mapping[str, list[str]], arguments: argparse.Namespace) -> l
 
 
 def _play_all(trials: Sequence[Trial], jobs: int) -> Iterator[Score]:
-    # A pool, because it can end its workers at once. They leave Ctrl-C to this process.
-    with multiprocessing.Pool(
-        min(jobs, len(trials)), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
-        yield from tqdm(pool.imap(play, trials), total=len(trials), unit="run")
+    # Unlike an executor, a pool can end its workers in the middle of a trial.
+    with multiprocessing.Pool(min(jobs, len(trials)), _leave_stopping_to_the_parent) as pool:
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            yield from tqdm(pool.imap(play, trials), total=len(trials), unit="run")
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+
+def _leave_stopping_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @contextmanager

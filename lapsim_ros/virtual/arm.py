@@ -22,7 +22,7 @@ Target = Callable[[], Point]
 TRAVEL_SPEED = 0.11  # m/s
 _TELLING_RESPONSE = 0.011  # m; a tool's movement that stands well clear of its jitter
 _NOTICEABLE = 0.002  # m
-_LARGEST_NUDGE = 4.0
+_LARGEST_NUDGE = 3.0  # must stay within the hand's reach
 _STILL = 0.008  # m/s
 _ROLL_TOLERANCE = 0.12  # rad
 _PATIENCE = 6.0  # s for one movement
@@ -152,12 +152,15 @@ class Arm:
         """Nudge the hand from HOME along each axis, and watch how the tool answers."""
         self.steering.feel = None
         home = yield from self._try_place(np.zeros(AXES))
-        answers, lags = [], []
+        answers: list[Array] = []
+        lags = []
         for nudge in np.eye(AXES):
             answer = (yield from self._try_place(nudge)) - home
             size = _TELLING_RESPONSE / max(math.hypot(*answer), _TELLING_RESPONSE / _LARGEST_NUDGE)
             if size > 1.5:
                 answer = ((yield from self._try_place(size * nudge)) - home) / size
+                if not answers and math.hypot(*answer) * size < _NOTICEABLE:
+                    return  # nothing steers this tool
             answers.append(answer)
             start = self.now
             home = yield from self._try_place(np.zeros(AXES))

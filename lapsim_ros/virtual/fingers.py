@@ -2,7 +2,8 @@
 
 QUICK = 0.25  # s from open to closed
 _CLOSE_ENOUGH = 0.06  # of the jaws' range
-_CORRECTION = 0.5  # of the error seen in the jaws' opening
+_CORRECTION = 0.4  # of the error seen in the jaws' opening
+_LARGEST_STEP = 0.06  # of closure; the jaws may answer so steeply that more would shut them
 
 
 class Fingers:
@@ -36,7 +37,8 @@ class Fingers:
         """Take note of what the fingers' last movement did to free jaws."""
         error = seen_opening - self._opening
         if 0 < self._opening < 1 and abs(error) > _CLOSE_ENOUGH:
-            self._closures[self._opening] = min(max(self._wanted + _CORRECTION * error, 0.0), 0.8)
+            step = min(max(_CORRECTION * error, -_LARGEST_STEP), _LARGEST_STEP)
+            self._closures[self._opening] = min(max(self._wanted + step, 0.0), 1.0)
 
     @property
     def _wanted(self) -> float:

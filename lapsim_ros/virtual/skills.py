@@ -15,10 +15,10 @@ from lapsim_ros.virtual.tactics import Deed, Job
 from lapsim_ros.virtual.technique import Grip, Technique
 
 _CAREFUL_SPEED = 0.05  # m/s
-_OVERHEAD = 0.004  # m sideways from a target, within which the descent may begin
+_NEAR = 0.004  # m; good enough for a place that is only passed through
 _ELBOW_ROOM = 0.018  # m between the two tools' jaws
 _RESULT = 0.2  # s for the jaws to finish after the fingers
-_WIDE_OPEN = 0.95
+_WIDE_OPEN = 0.95  # of the jaws' range
 _SECOND_LOOK = 1.5  # s at a target that turns out wrong, before aiming anew
 
 
@@ -87,7 +87,7 @@ class Skills:
         waiting = technique.waiting_place(arm.view.box, arm.side)
         target = self._plan_grip(job.ring, grip)
         yield from self._travel(lambda: waiting, grip.opening)
-        while math.dist(self._ring(job.ring).position, meeting) > _OVERHEAD:
+        while math.dist(self._ring(job.ring).position, meeting) > _NEAR:
             arm.aim(waiting)
             yield
 
@@ -133,10 +133,10 @@ class Skills:
     def _get_clear(self, height: float) -> Movement:
         arm = self._arm
         start = arm.expected
-        if start.z < height - _OVERHEAD:
-            risen = start._replace(z=height + _OVERHEAD / 2)
+        if start.z < height - _NEAR:
+            risen = start._replace(z=height + _NEAR / 2)
             yield from arm.pursue(
-                lambda: risen, lambda: arm.expected.z > height - _OVERHEAD and not self._is_caught()
+                lambda: risen, lambda: arm.expected.z > height - _NEAR and not self._is_caught()
             )
         elif math.dist(start, arm.view.scene.tool(arm.side.other).contact) < _ELBOW_ROOM:
             aside = _shifted(start, x=self._outward * 0.008, z=0.009)

@@ -36,7 +36,8 @@ class Trace:
         """Return how the vector changed in the `seconds` before each of `ends`, one in each row."""
         times, moments = np.array(self._times), np.array([ends, ends - seconds])
         then = np.array([np.interp(moments, times, axis) for axis in np.array(self._values).T])
-        return (then[:, 0] - then[:, 1]).T
+        changes: Array = (then[:, 0] - then[:, 1]).T
+        return changes
 
     def halfway_since(self, start: float) -> float:
         """Return when the vector was first nearer to its last value than to that at `start`."""
