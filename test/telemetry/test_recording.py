@@ -8,6 +8,8 @@ from rosbags.highlevel import AnyReader
 
 from lapsim_ros.analysis import report
 from lapsim_ros.graph import topics
+from lapsim_ros.graph.parts.recorder import recorded_topics
+from lapsim_ros.settings.recorder import RecorderSettings
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.standard import Bool
 from lapsim_ros.signals.task import EventKind
@@ -71,6 +73,12 @@ def test_a_demo_leaves_all_that_reproduces_it(tmp_path_factory):
     assert result["simulated_operator"]
     assert result["versions"].keys() >= {"lapsim_ros", "mujoco", "python"}
     assert result["settings"]["command_mapper"]["profile"] == "precise"
+
+
+def test_the_recorder_never_takes_an_emergency_stop_from_the_bridge():
+    recorded = recorded_topics(RecorderSettings(), "lapsim").values()
+    assert topics.ESTOP not in recorded
+    assert topics.SERVO_STATE in recorded
 
 
 def test_each_attempt_is_a_whole_run_folder(description, out, reported):

@@ -51,6 +51,8 @@ def recorded_topics(settings: RecorderSettings, namespace: str) -> dict[str, Top
     ]
     own = {full_name(namespace, topic.name): topic for topic in declared}
     names = [name for name, topic in own.items() if topic.signal is not Image]
+    # `ros2 topic pub --once` sends as soon as one reader matches, and that must be the bridge.
+    names.remove(full_name(namespace, topics.ESTOP.name))
     cameras = (topics.CAMERA_IMAGE.name, COMPRESSED_CAMERA) if settings.camera else ()
     names += (full_name(namespace, name) for name in (*cameras, *settings.topics))
     return {name: own.get(name) for name in names}
