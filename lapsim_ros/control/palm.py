@@ -31,9 +31,11 @@ _CREEP_TAU = 0.6  # s
 _PLAY_WITH_FLOW = np.array([0.025, 0.025, 0.1])
 _PLAY_IN_MOTION = np.array([0.012, 0.012, 0.003])
 _CATCH_UP = 4.0  # times the pixels' speed
+
+# Recent flow counts as motion once it exceeds its error, and fully at twice that.
 _FLOW_MEMORY = 0.2  # s
-_ZOOM_PER_SHIFT = 0.06
 _FLOW_NOISE = np.array([0.02, 0.02, 0.01])
+_ZOOM_PER_SHIFT = 0.06  # error of the log scale for each palm size sideways
 
 _OUTLINE = [4, 8, 12, 16, 20, 5, 17]  # fingertips, and the knuckles that show a twist
 _SHAPE_PLAY = 0.12  # palm sizes that a landmark may wander before the shape counts as changed
@@ -67,7 +69,7 @@ class PalmEstimator:
         self._flowed = np.zeros(3)  # how far the pixels have moved lately
 
     def update(self, hand: Features, dt: float, grip: float) -> Array:
-        """Return the place, `dt` seconds after the last frame. `grip` is the jaw's closure, 0..1."""
+        """Return the place, `dt` seconds after the last frame. `grip` is 1 for a shut jaw."""
         home = self._home
         closure = (home.pinch_open - hand.gap) / (home.pinch_open - home.pinch_closed)
         pinch = clamp((closure - _PINCH_ONSET) / (1 - _PINCH_ONSET))

@@ -14,8 +14,10 @@ from lapsim_ros.signals.calibration import HandCalibration
 from lapsim_ros.signals.description import Description
 from lapsim_ros.vision.features import Features, twist
 
-LARGEST_PALM = 0.11  # image widths; a larger hand gets more gain, so that it stays in the picture
-TWIST_DEAD_ZONE = math.radians(6)
+_LARGEST_PALM = 0.11  # image widths; a larger hand gets more gain, so that it stays in the picture
+_TWIST_DEAD_ZONE = math.radians(6)
+# Without the fulcrum, going across and going deep both carry a hand towards the picture's middle.
+_DIRECT_BOOST = 1.2
 
 _JAW_FLATS = (0.1, 0.85)  # of the calibrated range: shut below the first, wide above the second
 _USUAL_GAPS = (0.25, 1.1)  # palm sizes from thumb to index finger, pinched and open
@@ -48,19 +50,19 @@ class PreciseSteering:
     ) -> Joints:
         """Aim the shaft by x and y alone, and set the tip's height by depth alone."""
         gains, neutral = settings.gains, description.neutral(side)
-        gain = gains.lateral if settings.fulcrum else -gains.lateral
+        gain = gains.lateral if settings.fulcrum else -_DIRECT_BOOST * gains.lateral
         start = tip_point(description, side, neutral)
         aim = Point(start.x - gain * deflection.x, start.y + gain * deflection.y, start.z)
         pose = pose_for_tip(description, side, aim)
         return pose._replace(
             insertion=pose.insertion * (1 + gains.depth * deflection.depth / neutral.insertion),
-            roll=neutral.roll - gains.roll * beyond(deflection.twist, TWIST_DEAD_ZONE),
+            roll=neutral.roll - gains.roll * beyond(deflection.twist, _TWIST_DEAD_ZONE),
             jaw=description.low.jaw + deflection.jaw * (description.high.jaw - description.low.jaw),
         )
 
 
 def _jaw_gaps(home: HandCalibration) -> tuple[float, float]:
-    """Return the gaps that shut and open the jaw. People calibrate with more zeal than they work."""
+    """Return the gaps that shut and open the jaw. People exaggerate both in calibration."""
     spare = (home.pinch_open - home.pinch_closed) / 4
     return (
         clamp(_USUAL_GAPS[0], home.pinch_closed, home.pinch_closed + spare),
@@ -86,7 +88,7 @@ class _Follower:
         opening = self._opening(hand, grip)
         x, y, log_scale = self._palm.update(hand, dt, 1 - opening).tolist()
         scale = math.exp(log_scale)
-        boost = max(1.0, home.scale / (LARGEST_PALM * hand.aspect))
+        boost = max(1.0, home.scale / (_LARGEST_PALM * hand.aspect))
         if (angle := twist(*self._axes, hand)) is not None:
             self._twist = wrap(angle)
         return Deflection(

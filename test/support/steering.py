@@ -25,7 +25,7 @@ def in_space(right=0.0, down=0.0, back=0.0, misread=1.0, **shape):
 
 
 class Driver:
-    """`pose` and `tip` are the tool's, as last commanded. Without `flow` it sends landmarks only."""
+    """`pose` and `tip` are the tool's, as last commanded. `flow` may be left out."""
 
     def __init__(self, description, rate=30, flow=True, **settings):
         self.mapper = CommandMapper(CommandMapperSettings(**settings), description)
