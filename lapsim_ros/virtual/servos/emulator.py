@@ -20,7 +20,7 @@ class Emulator:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            start_new_session=True,  # Ctrl-C is for the bridge, which still needs its servos
+            process_group=0,  # Ctrl-C is for the bridge, which still needs its servos
         )
         self.port = str(self._ask(family, baud, list(shafts.items()), real_time))
 
