@@ -19,7 +19,7 @@ LIMITS = {
     "ring speed, m/s": 1.5,
     "tip speed, m/s": 1.5,
     "ring sunk into board or floor, mm": 0.8,  # half the tube's radius
-    "contact force, N": 20,
+    "contact force, N": 50,  # 0.09 kg of tool, stopped from 1.5 m/s in the contacts' 2.5 ms
     "solver warnings": 0,
     "stuck tools": 0,
     "stuck rings": 0,
