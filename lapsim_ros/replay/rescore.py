@@ -106,7 +106,8 @@ class Rescorer:
             status = replace(signal, trial=replace(signal.trial, **self._labels))
             if attempt := self.attempts.get(status.trial.attempt):
                 status = replace(status, totals=attempt.scorer.totals())
-            yield message._replace(data=self._bag.codec.encode(status))
+            same = status == signal
+            yield message if same else message._replace(data=self._bag.codec.encode(status))
         elif _is_about_settings(signal):
             yield message
 

@@ -34,9 +34,8 @@ def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
         _difference(name, old[name], new[name]) for name in old if old[name] != new[name]
     ]
     if not differences:
-        note = f" Scenes differ from step {attempt.first_difference}." * bool(
-            attempt.first_difference
-        )
+        step = attempt.first_difference
+        note = f" Scenes differ from step {step}." if step else ""
         return Verdict(True, f"The replay MATCHES the recorded result exactly: {summary}.{note}")
     cause = _cause(attempt, recorded, recorded_versions)
     return Verdict(
@@ -64,16 +63,10 @@ def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[s
     if recorded.missing_steps:
         return f"The referee had missed {recorded.missing_steps} scenes, which the bag has"
     if not attempt.first_difference:
-        cut = (
-            attempt.scorer.result
-            and attempt.scorer.result.reason
-            and last_step < recorded.last_step
-        )
-        return (
-            "The bag ends before the run did"
-            if cut
-            else "The scenes are the same, so the rules differ"
-        )
+        result = attempt.scorer.result
+        if result and result.reason and last_step < recorded.last_step:
+            return "The bag ends before the run did"
+        return "The scenes are the same, so the rules differ"
     changed = [
         f"{name} {version} is now {versions()[name]}"
         for name, version in recorded_versions.items()
