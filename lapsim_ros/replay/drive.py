@@ -98,9 +98,11 @@ class Drive:
             self._publish(topic, self._records.get(signal, signal))
         elif isinstance(signal, CalibrationStatus):
             asked = self._directive
-            echo = {"attempt": asked.attempt, "calibration_request": asked.calibration_request}
+            echo = replace(
+                signal, attempt=asked.attempt, calibration_request=asked.calibration_request
+            )
             ready = signal.ready and self._attempt in (0, signal.attempt)
-            self._publish(topic, replace(signal, ready=ready, **echo))
+            self._publish(topic, replace(echo, ready=ready))
         elif self._commands_only and self._has_status and not self._was_live:
             return  # the live referee would take the first command for the signal to start
         elif isinstance(signal, Scene):

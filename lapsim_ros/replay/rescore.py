@@ -54,7 +54,7 @@ class Rescorer:
         run: Run,
         simulator: SimulatorSettings,
         referee: RefereeSettings,
-        labels: Mapping[str, str],
+        labels: Mapping[str, Any],
     ) -> None:
         """`labels` replace the recorded `participant` or `condition`."""
         self.attempts: dict[int, Rescored] = {}

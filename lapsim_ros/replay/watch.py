@@ -16,8 +16,13 @@ from lapsim_ros.wire.bag_reader import Bag
 Signals = list[tuple[Topic[Any], Any]]
 
 # These are sent seldom, so after a jump the last one may lie far back.
-_STANDING = (topics.DESCRIPTION, topics.CALIBRATION, topics.TASK_RESULT, topics.CLUTCH)
-_FLOWING = (
+_STANDING: tuple[Topic[Any], ...] = (
+    topics.DESCRIPTION,
+    topics.CALIBRATION,
+    topics.TASK_RESULT,
+    topics.CLUTCH,
+)
+_FLOWING: tuple[Topic[Any], ...] = (
     topics.HANDS,
     *topics.FLEXION.values(),
     topics.CALIBRATION_STATUS,
@@ -26,7 +31,7 @@ _FLOWING = (
     topics.TASK_STATUS,
     topics.TASK_EVENTS,
 )
-SHOWN = (*_STANDING, *_FLOWING, topics.CAMERA_IMAGE)
+SHOWN: tuple[Topic[Any], ...] = (*_STANDING, *_FLOWING, topics.CAMERA_IMAGE)
 _RUN_UP_SECONDS = 1.0  # read before the target of a jump, to find each flowing topic's latest
 
 

@@ -21,7 +21,12 @@ from lapsim_ros.wire.message_types import type_hash
 T = TypeVar("T")
 
 COLUMN_BATCH = 10_000  # messages in memory at once; an hour has 200 000 scenes
-_TELLTALES = (topics.SCENE, topics.HANDS, topics.DESCRIPTION, *topics.COMMAND.values())
+_TELLTALES: tuple[Topic[Any], ...] = (
+    topics.SCENE,
+    topics.HANDS,
+    topics.DESCRIPTION,
+    *topics.COMMAND.values(),
+)
 
 
 def full_name(namespace: str, topic_name: str) -> str:

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from rosbags.interfaces import Nodetype
@@ -38,8 +38,9 @@ class Codec:
         type_name = message_type(signal_type)
         if not (type_name.startswith(PACKAGE) and data.startswith(_LITTLE_ENDIAN)):
             return self._converter.to_signal(signal_type, decode_message(type_name, data))
+        read = reader_for(cast("type", signal_type))
         try:
-            signal: T = reader_for(signal_type)(data[ENCAPSULATION_BYTES:], 0)[0]
+            signal: T = read(data[ENCAPSULATION_BYTES:], 0)[0]
         except struct.error as error:
             raise ValueError(f"a {type_name} is cut short") from error
         return signal
@@ -96,11 +97,11 @@ def _aligned(offset: int, size: int) -> int:
 def _constructor(type_name: str) -> Constructor:
     """Make rosbags' class for a type take what rclpy's takes."""
     make: Constructor = typestore().types[type_name]
-    casts = [(name, cast) for name, field in fields(type_name) if (cast := _cast(*field))]
+    casts = [(name, change) for name, field in fields(type_name) if (change := _cast(*field))]
 
     def make_with_casts(**values: Any) -> Any:
-        for name, cast in casts:
-            values[name] = cast(values[name])
+        for name, change in casts:
+            values[name] = change(values[name])
         return make(**values)
 
     return make_with_casts if casts else make

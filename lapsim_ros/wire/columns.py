@@ -84,7 +84,8 @@ class _Walk:
         column = _blank(shape, (values for _, _, values in pieces))
         for rows, index, values in pieces:
             if rows.size:
-                column[(rows, *index)] = values
+                place: tuple[_Rows | int, ...] = (rows, *index)
+                column[place] = values
         return column
 
     def _field(self, field: Any, path: str, rows: _Rows, index: tuple[int, ...]) -> None:
@@ -153,7 +154,8 @@ class _Walk:
         dtype = np.dtype(name).newbyteorder("<")
         at = self._advance(rows, dtype.itemsize, count)
         self._check(rows)
-        values = self._bytes[at[:, None] + np.arange(dtype.itemsize * count)].view(dtype)
+        places = at[:, None] + np.arange(dtype.itemsize * count)
+        values: NDArray[Any] = self._bytes[places].view(dtype)
         swapped = self._big_endian[rows]
         if swapped.any():
             values[swapped] = values[swapped].byteswap()

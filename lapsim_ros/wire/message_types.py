@@ -72,8 +72,9 @@ def _text(type_name: str) -> str | None:
 
 
 def _nested(type_name: str, text: str) -> Iterator[str]:
-    known: Any = typestore().fielddefs.get(type_name)
-    for _, (kind, detail) in (known or get_types_from_msg(text, type_name)[type_name])[1]:
+    known = typestore().fielddefs.get(type_name)
+    described: Any = (known or get_types_from_msg(text, type_name)[type_name])[1]
+    for _, (kind, detail) in described:
         is_list = kind in (Nodetype.ARRAY, Nodetype.SEQUENCE)
         item_kind, item = detail[0] if is_list else (kind, detail)
         if item_kind == Nodetype.NAME:
