@@ -36,9 +36,10 @@ class Follower:
     ) -> None:
         """Advance the goal by one cycle."""
         if not self.following:
-            gaps = zip(setpoint, description.clamp(measured), MEETING_DISTANCE, strict=True)
-            self.following = all(abs(a - b) <= most for a, b, most in gaps)
-            self._met_at = setpoint._asdict()
+            self.following = all(_are_near(setpoint, description.clamp(measured)))
+            # A joint outside the trainer's range must come in: its setpoint waits there for it.
+            met = zip(Joints._fields, setpoint, _are_near(setpoint, measured), strict=True)
+            self._met_at = {axis: at for axis, at, near in met if near or axis == "jaw"}
             return
         target = self._inside_limits(self._keeping_goals(setpoint))
         allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
@@ -83,6 +84,10 @@ class Follower:
         tip = tip_point(description, self.joints[0].side, self.goal)
         box = zip(tip, description.workspace_low, description.workspace_high, strict=True)
         return math.dist(tip, [sorted(three)[1] for three in box]) <= _WORKSPACE_MARGIN
+
+
+def _are_near(one: Joints, other: Joints) -> list[bool]:
+    return [abs(a - b) <= most for a, b, most in zip(one, other, MEETING_DISTANCE, strict=True)]
 
 
 def _between(start: Joints, end: Joints, share: float) -> Joints:

@@ -134,3 +134,14 @@ def test_a_rig_outside_the_workspace_moves_only_slowly_inward(make_bench):
     bench.simulator.target = NEUTRAL
     bench.run(0.6)
     assert 0.02 < outside.yaw - bench.pose.yaw < 0.05
+
+
+def test_a_rig_just_homed_short_of_the_trainers_range_comes_in_slowly(make_bench):
+    homed = NEUTRAL._replace(insertion=0.11)  # further from the range than a setpoint may lead
+    bench = make_bench()
+    bench.place(homed)
+    bench.start(Twin).enable()
+    bench.simulator.target = NEUTRAL
+    bench.run(1.6)
+    assert bench.pose.insertion > DESCRIPTION.low.insertion + 0.005
+    assert bench.fastest().insertion < 0.015
