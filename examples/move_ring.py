@@ -1,6 +1,6 @@
 """Move one ring to the other side with the left tool, through the CRTK topics.
 
-Start `lapsim run --input external --task structured`, then run this file.
+Start `lapsim run --input external --task beginner`, then run this file.
 """
 
 import math

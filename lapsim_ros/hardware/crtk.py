@@ -82,10 +82,13 @@ class Target:
 
     def pursue(self, scene: Scene, description: Description, now: float) -> Joints | None:
         """Return the pose to command, if any. Joints that nobody named stay where they are."""
-        setpoint = scene.tool(self._side).setpoint
+        tool = scene.tool(self._side)
+        setpoint = tool.setpoint
         fractions = description.to_fractions(setpoint)
         moved = self._resting_at is None or math.dist(fractions, self._resting_at) > _STILL
-        if moved or not scene.directive.motion_allowed:
+        # A stopped rig must not set off for an old target, whatever noise or a hand did meanwhile.
+        stopped = tool.plant is Plant.RIG and not tool.rig.following
+        if (moved or not scene.directive.motion_allowed) and not stopped:
             self._resting_at, self._resting_since = fractions, now
         if now - self._resting_since > PATIENCE:
             self.forget()

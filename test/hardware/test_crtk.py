@@ -12,6 +12,7 @@ from lapsim_ros.hardware.crtk import PATIENCE, grasp_frame, joints_for_frame
 from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
 from lapsim_ros.settings.simulator import SimulatorSettings
 from lapsim_ros.signals.basics import Joints, Quaternion, Side
+from lapsim_ros.signals.commands import RigMeasurement
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.standard import JointState
 from support.rig import AWAY, NEUTRAL
@@ -89,6 +90,21 @@ def test_a_bad_or_unwanted_command_is_ignored_with_a_reason(accept, fields, word
 def test_a_real_tool_that_nobody_measures_has_no_stamp():
     assert Client(rig_tools=("left",)).heard["left/measured_js"][-1].stamp == 0
     assert Client(rig_tools=("right",)).heard["left/measured_js"][-1].stamp > 0
+
+
+def test_a_stopped_rig_drops_its_target_although_its_encoders_flicker():
+    client = Client(rig_tools=("left",))
+    measured, chance = client.ports.publisher(topics.MEASURED[Side.LEFT]), random.Random(1)
+
+    def flicker():
+        pose = NEUTRAL._replace(yaw=NEUTRAL.yaw + chance.choice((0.0, 0.0008)))
+        measured.publish(RigMeasurement(valid=True, following=False, joints=pose))
+
+    client.ports.every(0.02, flicker)
+    client.send("servo_jp", PATIENCE + 0.1, position=AWAY[:4])
+    commands = len(client.heard["left/command"])
+    client.scheduler.run(0.2)
+    assert len(client.heard["left/command"]) == commands > 0
 
 
 def test_servo_cp_inverts_measured_cp(description):
