@@ -115,8 +115,8 @@ def _calibrate(arguments: argparse.Namespace) -> None:
         for servo_id in ids:
             bus.model_name(servo_id)
         _ask(_GOING_LIMP)
-        bus.write(bus.TORQUE, dict.fromkeys(ids, 0))
         calibration = RigCalibration(bus, ids, _ask, print)
+        calibration.prepare()
         tools = {}
         for side in sides:  # saved one by one, so that giving up on the second loses only that
             tools[side] = calibration.tool(side)

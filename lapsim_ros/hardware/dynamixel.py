@@ -104,7 +104,9 @@ class DynamixelBus(ServoBus):
         """Ask for the right position mode, a profile by speed, and nothing done unasked."""
         stored = self.read_one(servo_id, _RETURN_DELAY.through(_SHUTDOWN))
         if stored.get(_HOMING_OFFSET):
-            raise ServoError(servo_id, "has a Homing Offset; set it to 0 in Dynamixel Wizard")
+            raise ServoError(
+                servo_id, "has a Homing Offset; set it to 0 in Dynamixel Wizard, then calibrate"
+            )
         wanted = {
             _RETURN_DELAY: 0,
             _DRIVE_MODE: stored.get(_DRIVE_MODE) & ~_UNWANTED_DRIVE_BITS,

@@ -9,6 +9,7 @@ from lapsim_ros.errors import LapsimError
 from lapsim_ros.hardware.bus import ServoBus
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, unit_of
 from lapsim_ros.hardware.rig_file import FORMAT_VERSION
+from lapsim_ros.hardware.servo_driver import store_settings
 from lapsim_ros.settings.values import Rule, coerce
 from lapsim_ros.signals.basics import Joints, Side
 
@@ -42,6 +43,15 @@ class RigCalibration:
         self._ticks: dict[int, int] = {}  # counted on past the ends of a turn
         self._swept: dict[int, tuple[int, int]] = {}
 
+    def prepare(self) -> None:
+        """Switch torque off, and make every servo count its ticks as it will in the trainer."""
+        bus = self._bus
+        bus.write(bus.TORQUE, dict.fromkeys(self._free, 0))
+        for servo_id in self._free:
+            store_settings(bus, servo_id, (0, TICKS_PER_TURN - 1))
+        # Under the new file, an old homing could be out by whole turns.
+        bus.write(bus.HOME, dict.fromkeys(self._free, 0))
+
     def tool(self, side: Side) -> dict[str, Entry]:
         """Return one tool's section of the rig file."""
         section: dict[str, Entry] = {}
@@ -72,7 +82,8 @@ class RigCalibration:
         self._swept = {}
         self._wait("Sweep it to both ends of where it may go, and press Enter.")
         direction, origin = (1 if ticks > 0 else -1), known_ticks[servo_id]
-        swept = self._swept[servo_id]
+        if (swept := self._swept.get(servo_id)) is None:
+            raise _SlipError(f"Servo {servo_id} stopped answering; check its cable")
         low, high = sorted(known + direction * (end - origin) / per_unit for end in swept)
         if swept[1] - swept[0] < _LEAST_TRAVEL or high - low < _LEAST_SPAN:
             raise _SlipError("It was hardly swept")

@@ -11,9 +11,10 @@ import pytest
 from lapsim_ros.cli import rig as command
 from lapsim_ros.cli.main import main
 from lapsim_ros.hardware import feetech, serial_port
-from lapsim_ros.hardware.connect import open_servos
+from lapsim_ros.hardware.connect import open_bus, open_servos
+from lapsim_ros.hardware.rig_calibration import RigCalibration
 from lapsim_ros.hardware.rig_file import load_rig
-from lapsim_ros.signals.basics import Joints
+from lapsim_ros.signals.basics import Joints, Side
 from lapsim_ros.virtual.servos.emulator import Emulator
 from support.rig import FAMILIES, INSERTION, NEUTRAL, ROLL, YAW, RigBench, left_tool
 
@@ -113,7 +114,40 @@ def test_calibrating_finds_how_the_tool_is_built(
         for end, true_end in ((found.low, true.low), (found.high, true.high)):
             assert end == pytest.approx(true_end, rel=0.002, abs=1e-4)
             assert found.to_reading(end) == pytest.approx(true.to_reading(end), abs=1)
+    with open_servos(bench.rig) as driver:  # it was homed, but under another file
+        assert not driver.read()["left_insertion"].homed
     assert "exists" in lapsim_rig(*words, code=2)
+
+
+def test_a_homing_offset_is_refused_before_it_gets_into_a_file(
+    lapsim_rig, make_bench, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(serial_port, "_REPLY_MARGIN", 1.0)
+    bench, file = make_bench(), tmp_path / "new.yaml"
+    bench.servos.call(ROLL, "put", 20, 4, 300)
+    monkeypatch.setattr(command, "_ask", Person(bench.servos, bench.rig))
+    words = ("calibrate", file, "--driver=dynamixel", "--port", bench.servos.port, "--tools=left")
+    assert "servo 4 has a Homing Offset" in lapsim_rig(*words, code=2)
+    assert not file.exists()
+
+
+def test_a_cable_that_comes_out_in_calibration_repeats_that_joint(make_bench, monkeypatch):
+    monkeypatch.setattr(serial_port, "_REPLY_MARGIN", 1.0)
+    bench, told = make_bench("feetech"), []
+    person = Person(bench.servos, bench.rig)
+
+    def ask(prompt, meanwhile):
+        if "exact figure" in prompt:
+            bench.servos.alter(YAW, replies_to_corrupt=1000)
+        if len(told) > 2:
+            raise KeyboardInterrupt
+        return person(prompt, meanwhile)
+
+    person.slips = 0
+    with open_bus("feetech", bench.servos.port, 1_000_000) as bus, pytest.raises(KeyboardInterrupt):
+        RigCalibration(bus, [YAW], ask, told.append).tool(Side.LEFT)
+    assert "Servo 1 stopped answering" in told[1]
+    assert told[2] == told[0]
 
 
 def test_homing_asks_before_a_tool_goes_limp_and_outlasts_the_command(
