@@ -111,7 +111,7 @@ def _parse(values: dict[str, Any], sides: tuple[Side, ...]) -> Calibration:
 def _parse_hand(values: dict[str, Any], side: Side) -> HandCalibration:
     if not any(key.startswith(f"{side}.") for key in values):
         raise LapsimError(f"it has no {side} hand; set 'hands' to {side.other} or calibrate again")
-    fields = {
+    fields: dict[str, Any] = {
         name: Point(*_value(values, f"{side}.{name}", tuple[float, ...], Rule(length=3)))
         if kind is Point
         else _value(values, f"{side}.{name}", kind, Rule())

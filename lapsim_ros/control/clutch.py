@@ -27,5 +27,5 @@ class Clutch:
         # A ring stays held until the hand has pinched again, however it came back.
         self._keeping_shut &= hand.jaw > _SHUT
         jaw = self._last.jaw if self._last and self._keeping_shut else hand.jaw
-        self._last = Deflection(*(place - self._offset).tolist(), jaw=jaw)
+        self._last = Deflection._make([*(place - self._offset).tolist(), jaw])
         return self._last

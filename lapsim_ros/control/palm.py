@@ -62,7 +62,7 @@ class PalmEstimator:
         self._home = home
         self._pinch_shift = np.array([home.pinch_shift_x, home.pinch_shift_y, home.pinch_log_scale])
         self._bias = np.zeros(3)
-        self._place = np.zeros(3)
+        self._place: Array = np.zeros(3)
         self._shape = np.zeros((len(_OUTLINE), 3))
         self._unrest = 0.0  # palm sizes by which the shape has changed lately
         self._flow = NO_FLOW

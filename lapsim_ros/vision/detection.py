@@ -32,7 +32,7 @@ class Detection:
     @cached_property
     def points(self) -> NDArray[np.float64]:
         """The landmarks with every axis in image heights, of shape (21, 3)."""
-        return self.landmarks * np.array([self.aspect, 1.0, self.aspect])
+        return np.asarray(self.landmarks * np.array([self.aspect, 1.0, self.aspect]), np.float64)
 
     @cached_property
     def centre(self) -> NDArray[np.float64]:

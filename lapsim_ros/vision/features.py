@@ -79,7 +79,8 @@ def extract(hand: Hand, aspect: float) -> Features | None:
 
 def palm_center(points: Array) -> Array:
     """Return the weighted mean of wrist and knuckles, of points (21, n)."""
-    return _CENTER_WEIGHTS @ points[_PALM]
+    center: Array = _CENTER_WEIGHTS @ points[_PALM]
+    return center
 
 
 def palm_scale(points: Array) -> float:
