@@ -80,8 +80,7 @@ class PalmEstimator:
         if dt > _LONGEST_GAP:
             self._shape, self._unrest, self._flow = _outline(hand), 0.0, NO_FLOW
             self._limit_bias(hand, dt, pinch, grip)
-            self._place = seen - self._bias * units
-            return self._place
+            return self._move_to(seen - self._bias * units)
 
         change = self._shape_change(hand, dt)
         fading = blend(dt, _UNREST_TAU)
@@ -95,8 +94,11 @@ class PalmEstimator:
 
         slack = _within(offset - self._bias, play) * (1 - blend(dt, _CREEP_TAU))
         slack -= _agreed(slack - _within(slack, _PLAY_IN_MOTION), _CATCH_UP * speed * dt)
-        self._place = seen - (self._bias + slack) * units
-        return self._place
+        return self._move_to(seen - (self._bias + slack) * units)
+
+    def _move_to(self, place: Array) -> Array:
+        self._place = place
+        return place
 
     def _shape_change(self, hand: Features, dt: float) -> float:
         """Drag the remembered shape along, and return how far it had to move, in palm sizes."""
