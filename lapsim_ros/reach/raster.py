@@ -47,7 +47,7 @@ def scan(corners: Floats, size: int) -> Iterator[Fragments]:
     to_weights = np.linalg.inv(homogeneous)
     for owners, rows in _between(downwards[:, 0, 1], downwards[:, 2, 1], size):
         top, middle, bottom = downwards[owners].transpose(1, 0, 2)
-        y = rows + 0.5
+        y = rows.astype(np.float64) + 0.5
         upper = (y < middle[:, 1])[:, None]
         long_edge = _crossing(top, bottom, y)
         short_edge = _crossing(np.where(upper, top, middle), np.where(upper, middle, bottom), y)

@@ -158,11 +158,11 @@ class Bodies:
         data = self._data
         qpos = data.qpos.tolist()
         self.tools = {
-            side: Joints(*qpos[first : first + 4], jaw=max(qpos[first + 4] + qpos[first + 5], 0.0))
-            for side, first in _FIRST.items()
+            side: Joints._make([*qpos[i : i + 4], max(qpos[i + 4] + qpos[i + 5], 0.0)])
+            for side, i in _FIRST.items()
         }
         self.rings = [
-            RingPose(Point(*qpos[i : i + 3]), Quaternion(*qpos[i + 4 : i + 7], w=qpos[i + 3]))
+            RingPose(Point(*qpos[i : i + 3]), Quaternion._make([*qpos[i + 4 : i + 7], qpos[i + 3]]))
             for i in range(_TOOLS, len(qpos), 7)
         ]
         self.touches = self._touches() if data.ncon else []

@@ -36,6 +36,8 @@ class World:
         self._step = 0
         self._resolved = {side: Resolution(description.neutral(side)) for side in Side}
         self._rig_poses = {side: description.neutral(side) for side in self._rigs}
+        self._has_moved = False
+        self._last_returns: list[int] = []
         self._start_attempt(NO_REFEREE)
 
     def step(self, inputs: StepInputs) -> Scene:
