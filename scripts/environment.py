@@ -75,7 +75,7 @@ class Environment:
                     [sys.executable, "-m", "venv", *venv_options, self.folder], check=True
                 )
             self.run("-m", "pip", "install", "--quiet", "-r", REQUIREMENTS / "uv.txt")
-            self.install("--require-hashes", "-r", pins)
+            self.install("--compile-bytecode", "--require-hashes", "-r", pins)
 
         self.step("libraries", [pins], action)
 
@@ -100,6 +100,8 @@ def setup() -> None:
         venv.install_libraries(REQUIREMENTS / "jazzy.txt")
         venv.install_model()
         venv.step("messages", inputs, lambda: venv.install(*editable))
+        # Where Python may not write bytecode, compiling would double every node's start-up time.
+        venv.run("-m", "compileall", "-q", "lapsim_ros")
 
 
 def deps_environment() -> Environment:

@@ -4,23 +4,30 @@ from collections.abc import Mapping
 
 from lapsim_ros.install.paths import share_dir
 
-# Jazzy reads the first, Kilted the second.
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_PROFILE_VARIABLES = {
+    "jazzy": "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "kilted": "FASTDDS_DEFAULT_PROFILES_FILE",  # it warns of the other
+}
 _DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 # Idle worker threads spin, and take the core that hand tracking needs.
 THREAD_LIMITS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# Or glibc hands each picture's buffers back to the kernel, and faults them in for the next.
+_KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 def transport_environment(current: Mapping[str, str]) -> dict[str, str]:
     """Name a Fast DDS profile whose shared memory is large enough for pictures."""
-    if any(variable in current for variable in _PROFILE_VARIABLES):
+    names = list(_PROFILE_VARIABLES.values())
+    if any(name in current for name in names):
         return {}
-    return dict.fromkeys(_PROFILE_VARIABLES, str(share_dir() / "config" / "fastdds.xml"))
+    if own := _PROFILE_VARIABLES.get(current.get("ROS_DISTRO", "")):
+        names = [own]
+    return dict.fromkeys(names, str(share_dir() / "config" / "fastdds.xml"))
 
 
 def node_environment(current: Mapping[str, str], *, network: bool = False) -> dict[str, str]:
     """Return the variables to add for a node. Without `network`, ROS stays on this host."""
-    added = {**THREAD_LIMITS, _DISCOVERY_RANGE: "LOCALHOST"}
+    added = {**THREAD_LIMITS, **_KEEP_HEAP, _DISCOVERY_RANGE: "LOCALHOST"}
     added = {name: value for name, value in added.items() if name not in current}
     if network:
         added[_DISCOVERY_RANGE] = "SUBNET"

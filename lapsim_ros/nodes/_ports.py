@@ -7,12 +7,14 @@ from typing import Any, Generic, TypeVar
 
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
 
 from lapsim_ros.graph.ports import Ports, Publisher
 from lapsim_ros.graph.topics import SETTINGS, Delivery, Topic
+from lapsim_ros.nodes._waiting import Gate, waiting_messages
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.standard import Reply
 from lapsim_ros.wire.convert import Converter, message_type
@@ -71,6 +73,8 @@ class RosPorts(Ports):
         self._simulated_elapsed = 0.0
         self._clients: dict[str, Any] = {}
         self._latched: list[Any] = []
+        self._batch_gate: Gate | None = None
+        self._batched: list[Any] = []
 
     def now(self) -> float:
         """Return ROS time."""
@@ -102,7 +106,27 @@ class RosPorts(Ports):
         if topic is SETTINGS:
             profile.depth = _SETTINGS_DEPTH
         kind = message_class(message_type(topic.signal))
-        self.node.create_subscription(kind, topic.name, self.decoding(topic, callback), profile)
+        subscription = self.node.create_subscription(
+            kind,
+            topic.name,
+            self.decoding(topic, callback),
+            profile,
+            callback_group=self._batch_gate,
+            # Its event handlers would wake the executor for each message all the same.
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=not self._batch_gate),
+        )
+        if self._batch_gate:
+            self._batched.append(subscription)
+
+    def read_in_batches(self, period: float) -> None:
+        """Read later subscriptions each `period` seconds, instead of waking for every message."""
+        self._batch_gate = Gate()
+        self.every(period, self._read_batch)
+
+    def _read_batch(self) -> None:
+        for subscription in self._batched:
+            for message, _ in waiting_messages(subscription, subscription.qos_profile.depth):
+                subscription.callback(message)
 
     def decoding(self, topic: Topic[T], callback: Callable[[T], object]) -> Callable[[Any], None]:
         """Turn a callback for signals into one for messages."""
@@ -132,6 +156,7 @@ class RosPorts(Ports):
         """Create a service."""
 
         def on_request(_request: Any, response: Any) -> Any:
+            self._read_batch()
             reply = handler()
             response.success, response.message = reply.success, reply.message
             return response

@@ -1,5 +1,6 @@
 """The life of a node process: settings, wiring, spinning, and a clean end."""
 
+import gc
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ from lapsim_ros.graph.announce import Announcer
 from lapsim_ros.graph.environment import transport_environment
 from lapsim_ros.nodes._parameters import declare_settings
 from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.nodes._waiting import Chores
 
 T = TypeVar("T")
 
@@ -62,9 +64,13 @@ def _live(
     executor.add_node(ports.node)
     try:
         settings = declare_settings(ports.node, settings_type, on_change)
+        parameter_services = [*ports.node.services]
         wiring(ports, settings)
         announcer = Announcer(ports, settings)
+        chores = Chores([*parameter_services, *ports.node.waitables])
+        gc.freeze()  # or a full collection of all that was imported would stall a frame
         while not (ports.finished or signalled()):
+            chores.before_spin()
             executor.spin_once(timeout_sec=_SPIN_SECONDS)
         deadline = time.monotonic() + _LINGER_SECONDS
         while time.monotonic() < deadline and not all(met() for met in ports.shutdown_conditions):

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from rclpy.callback_groups import CallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.topics import Delivery, Topic
 from lapsim_ros.nodes._ports import RosPorts, message_class
+from lapsim_ros.nodes._waiting import Gate, waiting_messages
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.standard import Image
 from lapsim_ros.wire.bag_format import Channel, Message, Qos
@@ -24,19 +24,6 @@ _DEPTH = 2000  # over 15 s of anything that the trainer sends
 _PICTURE_DEPTH = 15
 _WITH_HISTORY = (topics.SCENE, topics.TASK_EVENTS)  # what a restarted recorder has missed
 _UNKNOWN_DEPTH = 10  # discovery does not tell a publisher's depth
-
-
-class _NeverExecuted(CallbackGroup):
-    """Keeps subscriptions out of the executor's wait set."""
-
-    def can_execute(self, _entity: object) -> bool:
-        return False
-
-    def beginning_execution(self, _entity: object) -> bool:
-        return False
-
-    def ending_execution(self, _entity: object) -> None:
-        """Nothing ever began."""
 
 
 @dataclass
@@ -67,7 +54,7 @@ class RawFeed:
         self._stand_ins = stand_ins
         self._ports = ports
         self._callback = callback
-        self._group = _NeverExecuted()
+        self._group = Gate()
         self._readers = [_Reader(name, topic) for name, topic in wanted.items()]
         self._waiting: list[Message] = []
         for reader in self._readers:
@@ -91,17 +78,13 @@ class RawFeed:
                 self._callback(message)
 
     def _take(self, reader: _Reader) -> Iterator[Message]:
-        if (subscription := reader.subscription) is None:
+        if reader.subscription is None:
             return
-        with subscription.handle:
-            for _ in range(_DEPTH):  # bounded, in case a publisher outruns us
-                if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
-                    return
-                data, info = taken
-                reader.channel = reader.channel or self._describe(reader)
-                sent = max(0, info["source_timestamp"])
-                arrived = info["received_timestamp"] or time.time_ns()
-                yield Message(arrived, reader.channel, data, sent)
+        for data, info in waiting_messages(reader.subscription, _DEPTH):
+            reader.channel = reader.channel or self._describe(reader)
+            sent = max(0, info["source_timestamp"])
+            arrived = info["received_timestamp"] or time.time_ns()
+            yield Message(arrived, reader.channel, data, sent)
 
     def _survey(self) -> None:
         node = self._ports.node

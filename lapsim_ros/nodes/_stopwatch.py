@@ -16,6 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from lapsim_ros.graph import topics
 from lapsim_ros.graph.topics import Topic
 from lapsim_ros.nodes._ports import message_class
+from lapsim_ros.nodes._waiting import waiting_messages
 from lapsim_ros.wire.convert import Converter, message_type
 
 _QUEUE_DEPTH = 2000
@@ -52,8 +53,7 @@ class Stopwatch:
     def drain(self) -> None:
         """Take all that has come since the last call."""
         for topic, subscription in self._subscriptions.items():
-            while taken := subscription.handle.take_message(subscription.msg_type, True):
-                data, info = taken
+            for data, info in waiting_messages(subscription, _QUEUE_DEPTH):
                 whole, nanoseconds = _STAMP.unpack_from(data)
                 arrival = Arrival(info["received_timestamp"] / 1e9, whole + nanoseconds / 1e9)
                 self.arrivals[topic].append(arrival)

@@ -1,13 +1,25 @@
 """The `referee` executable."""
 
 from lapsim_ros.graph.parts.referee import RefereeNode
+from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.nodes._priority import step_back
 from lapsim_ros.nodes._process import run_node
 from lapsim_ros.settings.referee import RefereeSettings
+
+_READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
+_NICENESS = 5
+
+
+def wire(ports: RosPorts, settings: RefereeSettings) -> None:
+    """Keep out of the control path's way."""
+    ports.read_in_batches(_READ_PERIOD)
+    RefereeNode(ports, settings)
+    step_back(_NICENESS)
 
 
 def main() -> int:
     """Run the node."""
-    return run_node("referee", RefereeSettings, RefereeNode)
+    return run_node("referee", RefereeSettings, wire)
 
 
 if __name__ == "__main__":

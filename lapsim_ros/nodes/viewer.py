@@ -10,8 +10,8 @@ from rclpy.parameter import Parameter
 from lapsim_ros.errors import LapsimError
 from lapsim_ros.graph.parts.viewer import ViewerNode
 from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.nodes._priority import step_back
 from lapsim_ros.nodes._process import run_node
-from lapsim_ros.nodes._sampler import Sampler
 from lapsim_ros.nodes._viewer_outputs import Outputs
 from lapsim_ros.settings.viewer import ViewerSettings
 
@@ -30,8 +30,8 @@ class ViewerProcess:
 
     def __init__(self, ports: RosPorts, settings: ViewerSettings) -> None:
         self._ports = ports
-        sampler = Sampler(ports)
-        self._situation = ViewerNode(ports, settings, sampler.subscribe).situation
+        ports.read_in_batches(_FRAME_PERIOD)
+        self._situation = ViewerNode(ports, settings).situation
         self._outputs = Outputs(ports, self._situation)
         self._window = None if settings.headless else self._open_window()
         if self._window is None and settings.input == "keyboard":
@@ -43,9 +43,9 @@ class ViewerProcess:
             ports.log("No display, so status goes to this terminal")
         self._wants_camera = self._window is not None and settings.show_camera
         self._rested_at = 0.0
-        ports.every(_FRAME_PERIOD, partial(sampler.sample, self._frame))
+        ports.every(_FRAME_PERIOD, self._frame)
         if settings.input == "hands":
-            os.nice(_NICENESS)
+            step_back(_NICENESS, idle=settings.idle_priority)
 
     def _open_window(self) -> "ViewerWindow | None":
         window = None

@@ -19,6 +19,9 @@ class ViewerSettings:
         True, "Show drop lines, the ring in reach, and the pegs to aim for", live=True
     )
     sound: bool = param(True, "Play sound cues", live=True)
+    idle_priority: bool = param(
+        False, "Draw only with CPU that nothing else wants; implied beside a tracker, without a rig"
+    )
     show_camera: bool = param(
         True, "Show the camera's picture behind the hands; turn off if it would cross a network"
     )

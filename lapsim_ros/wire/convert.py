@@ -124,7 +124,7 @@ class Converter:
 
     def _encode_image(self, image: Image) -> Any:
         make = self._constructor_for(message_type(Image))
-        return make(header=self.header(image.stamp, "camera"), **images.fields_of(image.pixels))
+        return images.message_of(make, self.header(image.stamp, "camera"), image.pixels)
 
     def _decode_image(self, message: Any) -> Image:
         return Image(stamp=seconds(message.header.stamp), pixels=images.pixels_of(message))

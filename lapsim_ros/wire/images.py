@@ -5,6 +5,7 @@ Every node imports this module, so OpenCV is loaded only when a picture needs co
 
 import array
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,17 +32,16 @@ _JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
 _JPEG_FILL = 0xFF
 
 
-def fields_of(pixels: NDArray[np.uint8]) -> dict[str, Any]:
-    """Return the fields of a `sensor_msgs/Image` for RGB pixels, all but the header."""
+def message_of(make: Callable[..., Any], header: Any, pixels: NDArray[np.uint8]) -> Any:
+    """Return a `sensor_msgs/Image` of RGB pixels, of the class that `make` builds."""
     height, width, channels = pixels.shape
-    return {
-        "height": height,
-        "width": width,
-        "encoding": "rgb8",
-        "is_bigendian": 0,
-        "step": width * channels,
-        "data": _as_array(pixels),
-    }
+    layout = {"height": height, "width": width, "step": width * channels}
+    message = make(header=header, encoding="rgb8", is_bigendian=0, data=[], **layout)
+    if isinstance(message.data, array.array):  # rclpy's constructor would copy it twice more
+        message.data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    else:
+        message.data = pixels.ravel()
+    return message
 
 
 def pixels_of(message: Any) -> NDArray[np.uint8]:

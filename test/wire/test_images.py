@@ -34,7 +34,9 @@ def test_every_encoding_gives_rgb(encoding, padding):
 
 def test_a_picture_survives_the_round_trip():
     pixels = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)[:, ::-1]
-    assert np.array_equal(images.pixels_of(Image(**images.fields_of(pixels))), pixels)
+    assert np.array_equal(
+        images.pixels_of(images.message_of(Image, Image().header, pixels)), pixels
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The `viewer` node: gathers what is to be shown, and tells the terminal."""
 
 import json
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,8 +15,6 @@ from lapsim_ros.signals.health import NodeSettings
 from lapsim_ros.signals.servos import BridgeState, ServoState
 from lapsim_ros.signals.task import TaskResult
 
-Subscribe = Callable[[Topic[Any], Callable[[Any], object]], None]
-
 _TERMINAL_PERIOD = 0.1  # s
 _HICCUP_SECONDS = 0.3  # A rig's hold that is over sooner would only flash and beep.
 _KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
@@ -30,11 +27,9 @@ _KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
 
 
 class ViewerNode:
-    """Needs no graphics. `sample` subscribes to the fast topics, of which any may be skipped."""
+    """Needs no graphics."""
 
-    def __init__(
-        self, ports: Ports, settings: ViewerSettings, sample: Subscribe | None = None
-    ) -> None:
+    def __init__(self, ports: Ports, settings: ViewerSettings) -> None:
         self._ports = ports
         self.situation = situation = Situation(input=settings.input)
         self._terminal = Terminal(situation, ports.log)
@@ -44,9 +39,8 @@ class ViewerNode:
         self._on_own_settings(settings)
         for field, topic in _KEPT_AS_THEY_COME.items():
             ports.subscribe(topic, partial(setattr, situation, field))
-        sample = sample or partial(ports.subscribe, delivery=Delivery.NEWEST)
-        sample(topics.SCENE, partial(setattr, situation, "scene"))
-        sample(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
+        ports.subscribe(topics.SCENE, partial(setattr, situation, "scene"), Delivery.NEWEST)
+        ports.subscribe(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
         ports.subscribe(topics.SERVO_STATE, self._on_servos)
         ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
         ports.subscribe(topics.TASK_RESULT, self._on_result)
