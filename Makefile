@@ -21,7 +21,7 @@ run: setup ## Practise in front of the webcam
 	$(BIN)/lapsim run $(ARGS)
 
 test: setup ## Run the tests
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: setup ## Check format, style, types and the import rules
 	$(BIN)/ruff format --check

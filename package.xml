@@ -17,6 +17,7 @@
   <depend>std_msgs</depend>
 
   <!-- MediaPipe, MuJoCo and the other libraries from PyPI come with `make deps`. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

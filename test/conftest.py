@@ -1,5 +1,6 @@
-"""Fixtures that tests of every package use."""
+"""Fixtures that tests of every package use, and how tests share the cores."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,24 @@ import pytest
 from lapsim_ros.settings.box import BoxSettings
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests that start real processes on one worker: they run in real time."""
+    for item in items:
+        if "ros" in item.fixturenames:
+            item.add_marker(pytest.mark.graph)
+        group = "graph" if item.get_closest_marker("graph") else item.path.stem
+        if item.config.pluginmanager.hasplugin("xdist"):
+            item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.get_closest_marker("graph") is None)
+
+
+def pytest_runtest_setup(item):
+    """Let the other tests take only what the real-time ones leave."""
+    if "PYTEST_XDIST_WORKER" in os.environ and not item.get_closest_marker("graph"):
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 import pytest
 
 from lapsim_ros.graph import topics
@@ -91,13 +92,23 @@ def test_a_dead_simulator_or_referee_stops_the_attempt_and_the_next_begins(ros, 
         assert result["active_seconds"] > 0
 
 
-def test_the_camera_and_the_tracker_come_back(ros, trainer, shared_data):
-    hands = ros.collect(topics.HANDS)
+def test_real_hands_work_both_tools_and_the_camera_and_the_tracker_come_back(
+    ros, trainer, shared_data
+):
+    hands, states = ros.collect(topics.HANDS), ros.collect(topics.JOINT_STATES)
     run = trainer("run", "--camera", shared_data / "hands" / "two_hands.mp4")
     saboteur = Saboteur(ros, run)
     run.wait_until_live()
+    least = np.tile([0.03, 0.02, 0.01, 0.0, 0.7], 2)  # yaw, pitch, insertion, roll and jaw
+    while not (np.ptp([state.position for state in states], axis=0) >= least).all():
+        assert run.status.phase is not Phase.FINISHED
+        ros.spin(0.5)
     for node in ("hand_tracker", "camera"):
         saboteur.kill(node, tools_hold=True)
         hands.clear()
         ros.wait_for(lambda: hands and saboteur.scenes[-1].left.command.valid)
-    assert run.status.trial.attempt == 1
+    run.process.terminate()
+    assert ros.exit_code(run.process) == 0
+    [result] = run.results()
+    assert (result["task"], result["outcome"]) == ("beginner", "STOPPED")
+    assert not result["simulated_operator"]

@@ -5,7 +5,6 @@ import signal
 import sys
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
@@ -49,22 +48,6 @@ def test_each_trial_of_a_fast_demo_is_its_own_folder(tmp_path):
         result = json.loads((folder / "result.json").read_text())
         assert (result["outcome"], result["trial"]) == ("COMPLETE", number)
         assert (folder / "report.html").exists()
-
-
-@pytest.mark.graph
-def test_real_hands_calibrate_and_work_both_tools(ros, trainer, shared_data):
-    states = ros.collect(topics.JOINT_STATES)
-    run = trainer("run", "--camera", shared_data / "hands" / "two_hands.mp4")
-    assert ros.exit_code(run.process, 240) == 0
-
-    travel = dict(zip(states[0].name, np.ptp([s.position for s in states], axis=0), strict=True))
-    for side in Side:
-        assert min(travel[f"{side}_yaw"], travel[f"{side}_pitch"]) > 0.03
-        assert travel[f"{side}_insertion"] > 0.01
-        assert travel[f"{side}_jaw"] > 0.7
-    [result] = run.results()
-    assert (result["task"], result["outcome"]) == ("beginner", "STOPPED")
-    assert not result["simulated_operator"]
 
 
 @pytest.mark.graph
