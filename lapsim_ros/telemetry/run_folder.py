@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from lapsim_ros.errors import LapsimError
 from lapsim_ros.telemetry.recording_ledger import Ledger
 from lapsim_ros.telemetry.result_file import RESULT_FILE, SavedResult, read_result, write_result
 from lapsim_ros.wire.bag_format import METADATA_FILE
@@ -96,6 +97,8 @@ def open_run(path: Path, namespace: str = "") -> Run:
     """
     folder = _run_folder_of(path)
     if folder is None:
+        if (first := next(_runs_in(path), path)) != path:
+            raise LapsimError(f"{path} is a folder of runs; name one of them, such as {first}")
         bag = Bag(path.parent if path.name == METADATA_FILE else path, namespace)
         beside = bag.path if bag.path.is_dir() else bag.path.parent
         return Run(beside, bag, Ledger.of(bag).saved(CUT_SHORT), not bag.complete)
@@ -116,18 +119,22 @@ def _numbered(out: Path) -> list[tuple[int, Path]]:
     return sorted((int(match[1]), path) for match, path in matches if match)
 
 
-def _runs_in(path: Path) -> Iterator[Path]:
+def _runs_in(path: Path, *, inside: bool = False) -> Iterator[Path]:
+    """Yield runs and bags. `inside` one of them only runs count, as a run has bags of its own."""
     try:
-        if attempts := attempt_folders(path):
-            yield from attempts
-        elif (path / METADATA_FILE).exists() or (path.is_dir() and storage_files(path)):
-            yield path
-        elif path.is_dir():
-            for child in sorted(path.iterdir()):
-                if not child.is_symlink() or holds_run(child):  # a link may lead in a circle
-                    yield from _runs_in(child)
+        found = attempt_folders(path)
+        is_bag = (path / METADATA_FILE).exists() or (path.is_dir() and storage_files(path))
+        if is_bag and not (found or inside):
+            found = [path]
+        yield from found
+        for child in sorted(path.iterdir()) if path.is_dir() else ():
+            if child.is_symlink():  # it may lead in a circle
+                yield from attempt_folders(child) if holds_run(child) else ()
+            else:
+                yield from _runs_in(child, inside=inside or bool(found))
     except OSError:
-        yield path
+        if not inside:
+            yield path
 
 
 def _run_folder_of(path: Path) -> Path | None:

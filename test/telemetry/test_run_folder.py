@@ -23,6 +23,21 @@ def test_runs_are_found_below_a_study_folder(tmp_path):
     assert find_runs([tmp_path / "study", tmp_path / "absent"]) == [*runs, tmp_path / "absent"]
 
 
+def test_a_run_does_not_hide_the_runs_inside_its_folder(tmp_path):
+    runs = [claim_folder(tmp_path / name) for name in ("", "", "P02", "P02", "day 2/P03")]
+    (tmp_path / "bag-recovered").mkdir()
+    for bag in ("bag", "bag-recovered"):
+        (tmp_path / bag / "metadata.yaml").touch()
+    (tmp_path / "P02" / "loop").symlink_to(tmp_path)
+    assert [run.resolve() for run in find_runs([tmp_path])] == runs
+
+
+def test_a_folder_of_runs_is_not_taken_for_one(tmp_path):
+    claim_folder(tmp_path / "P01")
+    with pytest.raises(api.LapsimError, match=r"a folder of runs; .* such as .*P01"):
+        api.load_run(tmp_path)
+
+
 def test_a_killed_run_is_recovered_and_its_bytes_are_left_alone(description, tmp_path):
     trainer = Trainer(description, tmp_path)
     trainer.play([0, 1], seconds=0.5)
