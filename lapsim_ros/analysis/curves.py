@@ -98,7 +98,10 @@ def _group(runs: list[Summary], all_setups: list[dict[str, str]]) -> _Group:
     for run in runs:
         by_name[run.saved.result.trial.participant].append(run)
     # A task that only time ends always takes the same time.
-    charted = ("time" if example.result.totals.objects_total else "transfers", *_ALWAYS_CHARTED)
+    charted = ["time" if example.result.totals.objects_total else "transfers", *_ALWAYS_CHARTED]
+    totals = (run.saved.result.totals for run in _finished(runs))
+    if any(total.objects_completed < total.objects_total for total in totals):
+        charted.append("transfers")  # or a run cut short by lost rings would pass for a quick one
     longest = max(len(_finished(own)) for own in by_name.values())
     learners = [
         _Learner(name, own, [_curve(m, _finished(own), _finished(runs), longest) for m in charted])

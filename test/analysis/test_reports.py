@@ -56,6 +56,18 @@ def test_a_study_keeps_settings_apart_and_goes_past_a_bad_run(study, tmp_path, c
     assert (study / "b" / "report.html").exists()
 
 
+def test_a_run_that_ends_short_gets_a_curve_of_transfers(run_folder, tmp_path):
+    def curves():
+        assert main(["report", str(tmp_path), "--out", str(tmp_path)]) == 0
+        return (tmp_path / "study.html").read_text().count('title="Trial 2:')
+
+    for name in ("a", "b"):
+        result = shutil.copytree(run_folder, tmp_path / name) / "result.json"
+    assert curves() == 4
+    result.write_text(result.read_text().replace('_completed": 6', '_completed": 4'))
+    assert curves() == 5
+
+
 def test_the_tables_are_tidy_and_every_column_is_explained(study, tmp_path):
     assert main(["export", str(study / "a"), str(study / "c"), "--out", str(tmp_path)]) == 0
     tables = {name: table(tmp_path / f"{name}.csv") for name in ("trials", "transfers", "samples")}
