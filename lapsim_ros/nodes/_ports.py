@@ -118,10 +118,18 @@ class RosPorts(Ports):
         if self._batch_gate:
             self._batched.append(subscription)
 
-    def read_in_batches(self, period: float) -> None:
-        """Read later subscriptions each `period` seconds, instead of waking for every message."""
+    def read_in_batches(self, period: float, then: Callable[[], object] = lambda: None) -> None:
+        """Read later subscriptions each `period` seconds, instead of waking for every message.
+
+        `then` follows each batch. On a timer of its own it would see messages up to a period old.
+        """
+
+        def read() -> None:
+            self._read_batch()
+            then()
+
         self._batch_gate = Gate()
-        self.every(period, self._read_batch)
+        self.every(period, read)
 
     def _read_batch(self) -> None:
         for subscription in self._batched:

@@ -30,7 +30,7 @@ class ViewerProcess:
 
     def __init__(self, ports: RosPorts, settings: ViewerSettings) -> None:
         self._ports = ports
-        ports.read_in_batches(_FRAME_PERIOD)
+        ports.read_in_batches(_FRAME_PERIOD, then=self._frame)
         self._situation = ViewerNode(ports, settings).situation
         self._outputs = Outputs(ports, self._situation)
         self._window = None if settings.headless else self._open_window()
@@ -43,7 +43,6 @@ class ViewerProcess:
             ports.log("No display, so status goes to this terminal")
         self._wants_camera = self._window is not None and settings.show_camera
         self._rested_at = 0.0
-        ports.every(_FRAME_PERIOD, self._frame)
         if settings.input == "hands":
             step_back(_NICENESS, idle=settings.idle_priority)
 
