@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from lapsim_ros.errors import LapsimError
 from lapsim_ros.install.paths import share_dir
 
 _PROFILE_VARIABLES = {
@@ -9,6 +10,7 @@ _PROFILE_VARIABLES = {
     "kilted": "FASTDDS_DEFAULT_PROFILES_FILE",  # it warns of the other
 }
 _DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_LAST_DOMAIN = 232  # the ports of a higher one do not exist
 # Idle worker threads spin, and take the core that hand tracking needs.
 THREAD_LIMITS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # Or glibc hands each picture's buffers back to the kernel, and faults them in for the next.
@@ -27,6 +29,11 @@ def transport_environment(current: Mapping[str, str]) -> dict[str, str]:
 
 def node_environment(current: Mapping[str, str], *, network: bool = False) -> dict[str, str]:
     """Return the variables to add for a node. Without `network`, ROS stays on this host."""
+    domain = current.get("ROS_DOMAIN_ID", "").strip() or "0"
+    if not (domain.isdecimal() and int(domain) <= _LAST_DOMAIN):
+        raise LapsimError(
+            f"ROS_DOMAIN_ID is '{domain}'; export a whole number from 0 to {_LAST_DOMAIN}"
+        )
     added = {**THREAD_LIMITS, **_KEEP_HEAP, _DISCOVERY_RANGE: "LOCALHOST"}
     added = {name: value for name, value in added.items() if name not in current}
     if network:

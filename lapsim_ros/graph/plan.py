@@ -4,6 +4,7 @@ It feeds `lapsim run`, the launch files and the in-process scheduler. A value co
 of: an option, the config file, what the graph's shape implies, the parameter's default.
 """
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ _MAY_REFUSE = {
     "demo": ("servo_bridge",),
     "replay": (),
 }
+_PATH_OPTIONS = ("config", "rig", "points", "task", "camera", "out", "run")
 _NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -107,6 +109,8 @@ def make_plan(
             )
     if "referee" in settings:
         find_task(settings["referee"])
+    if "recorder" in settings:
+        _check_out(settings["recorder"].out)
     return Plan(
         settings,
         namespace=_namespace(chosen["namespace"]),
@@ -124,6 +128,7 @@ def _choose(
     if unknown := given.keys() - known.keys():
         raise LapsimError(f"unknown option '{min(unknown)}'; {suggest(min(unknown), known)}")
     flags = {name: known[name].parameter.check(value) for name, value in given.items()}
+    _check_homes(flags)
     config = read_config(shipped_or_own(flags["config"])) if flags.get("config") else {}
     flags = config.get(RUN_SECTION, {}) | flags
     own = {node: {**config.get(node, {}), **overrides.get(node, {})} for node in table.NODES}
@@ -136,10 +141,31 @@ def _choose(
         chosen[name] = option.parameter.check(values[0]) if values else option.default(mode)
         for node, key in targets:
             sections[node][key] = chosen[name]
+    _check_homes(chosen)
     if chosen.get("points"):
         sections["point_visitor"]["points"] = chosen["points"]
         sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
     return chosen, sections
+
+
+def _check_homes(values: Mapping[str, Any]) -> None:
+    for name in _PATH_OPTIONS:
+        try:
+            Path(values.get(name, "")).expanduser()
+        except RuntimeError:
+            raise LapsimError(
+                f"'{name}' is '{values[name]}', which names no user's home; start it with ~/"
+            ) from None
+
+
+def _check_out(out: str) -> None:
+    """Refuse what could never be a folder. The recorder bears with a disk that may recover."""
+    folder = Path(out).expanduser()
+    for path in (folder, *folder.parents):
+        if os.path.isfile(path):  # noqa: PTH113 - pathlib raises where it may not look
+            raise LapsimError(
+                f"{path} is a file, so no run can be saved in it; choose another --out"
+            )
 
 
 def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:

@@ -87,6 +87,10 @@ def test_parameters_give_a_node_its_planned_settings():
         ({"namespace": "room 2"}, "no ROS namespace"),
         ({"enable_servos": True}, "--rig"),
         ({"config": "missing.yaml"}, "missing.yaml: cannot read it"),
+        ({"config": "~lab.yaml"}, "'config' .* names no user's home"),
+        ({"out": "~runs/first"}, "'out' .* names no user's home"),
+        ({"out": __file__}, "test_plan.py is a file"),
+        ({"out": f"{__file__}/first"}, "test_plan.py is a file"),
     ],
 )
 def test_a_wrong_option_is_refused_before_anything_starts(given, message):
