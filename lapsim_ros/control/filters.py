@@ -2,6 +2,10 @@
 
 import math
 
+import numpy as np
+
+from lapsim_ros.vision.flexion import Array
+
 
 def clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
     """Return the nearest value in `low..high`."""
@@ -21,6 +25,16 @@ def beyond(value: float, dead: float) -> float:
 def blend(dt: float, tau: float) -> float:
     """Return how far a first-order lag of `tau` seconds catches up in `dt` seconds, 0..1."""
     return 1.0 - math.exp(-dt / tau)
+
+
+def agreed(first: Array, second: Array) -> Array:
+    """Return the smaller of two motions on each axis, or zero where they are opposed."""
+    return np.minimum(np.maximum(first, np.minimum(second, 0.0)), np.maximum(second, 0.0))
+
+
+def within(values: Array, limits: Array) -> Array:
+    """Return the nearest values in `-limits..limits`."""
+    return np.minimum(np.maximum(values, -limits), limits)
 
 
 class BoundedAverage:

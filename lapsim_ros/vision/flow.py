@@ -1,8 +1,9 @@
 """The palm's motion, measured on the pixels of the wrist and the heel of the hand.
 
 MediaPipe's palm shrinks and shifts whenever a finger bends; this patch of skin hardly does. Each
-frame's patch is aligned with the last one's. Points of the picture are complex numbers, x + iy in
-pixels, so a similarity transform is one multiplication and one addition.
+frame is aligned with a key patch, which is kept for as long as the skin looks the same, so errors
+do not add up from frame to frame. Points of the picture are complex numbers, x + iy in pixels, so
+a similarity transform is one multiplication and one addition.
 """
 
 import cmath
@@ -22,19 +23,25 @@ from lapsim_ros.vision.features import KNUCKLES, WRIST, palm_center, palm_scale
 Pixels = NDArray[np.uint8]
 Patch = NDArray[np.float32]
 
-_RESOLUTION = 40  # patch pixels to a palm size
-_WIDTH, _HEIGHT = 30, 52  # patch pixels; about as wide as a wrist, so little background gets in
-_RAISE = -0.15  # palm sizes from the wrist to the patch's centre, towards the fingers
-_SEARCH = 10  # patch pixels around where the landmarks expect the patch
+_RESOLUTION = 28  # patch pixels to a palm size
+_WIDTH, _HEIGHT = 24, 66  # patch pixels; about as wide as a wrist, so little background gets in
+_RAISE = -0.05  # palm sizes from the wrist to the patch's centre, towards the fingers
+_SEARCH = 7  # patch pixels around where the landmarks expect the patch
 _SMOOTHING = 0.8  # patch pixels
-_SHADING = 3.0  # patch pixels; anything smoother is taken for light and shadow
+_SHADING = 1.8  # patch pixels; anything smoother is taken for light and shadow
+_FAINT = 0.015  # of the log brightness; stronger detail is levelled, and fainter is mostly noise
 _ITERATIONS = 5
 _CONVERGED = 0.04  # patch pixels
-_OUTLIER = 2.0  # median residuals at which a pixel counts half
+_OUTLIER = 1.5  # median residuals at which a pixel counts half
 _LEAST_QUALITY = 0.3  # correlation of the aligned patches
 _LARGEST_STEP = 0.2  # of the log scale and the angle; more in one frame is a false match
 _SMALLEST_PALM = 12.0  # px
 _LONGEST_GAP = 0.25  # s
+
+# A key is replaced once it passes any of these.
+_STALE_QUALITY = 0.85
+_FURTHEST_SLIP = 6.0  # patch pixels from where the landmarks put the patch
+_LARGEST_MISFIT = 0.3  # of the log scale and the angle, from the landmarks'
 
 _WINDOW = np.sqrt(np.outer(np.hanning(_HEIGHT), np.hanning(_WIDTH)), dtype=np.float32).ravel()
 
@@ -46,11 +53,19 @@ class Placement(NamedTuple):
     axis: complex
 
 
+class _Key(NamedTuple):
+    """The patch that later frames are aligned with."""
+
+    patch: Patch
+    jacobian: Patch
+    center: complex  # of the palm, in patch pixels
+
+
 class _Sighting(NamedTuple):
     stamp: float
-    placement: Placement
-    center: complex
-    patch: Patch
+    wrist: Placement  # by the landmarks
+    skin: Placement  # by the pixels: where the key lies
+    key: _Key
     flow: Flow
 
 
@@ -70,31 +85,54 @@ class PalmFlow:
     def _follow(self, pixels: Pixels, hand: Hand, stamp: float, last: _Sighting | None) -> Hand:
         height, width = pixels.shape[:2]
         points = np.array(hand.landmarks) * (width, height, width)
-        placement = _place(points, width, height)
-        if placement is None:
+        wrist = _place(points, width, height)
+        if wrist is None:
             return replace(hand, flow=NO_FLOW)
-        surroundings = _sample(pixels, placement)
-        match = None
-        if last and 0 < stamp - last.stamp <= _LONGEST_GAP:
-            match = _align(last.patch, surroundings, last.placement.axis / placement.axis)
-        if last and match:
-            found, quality = match
-            origin = placement.origin + placement.axis * found.origin
-            growth = placement.axis * found.axis / last.placement.axis
-            shift = origin + abs(growth) * (last.center - last.placement.origin) - last.center
-            flow = Flow(
-                track=last.flow.track,
-                x=last.flow.x + shift.real / width,
-                y=last.flow.y + shift.imag / height,
-                log_scale=last.flow.log_scale + math.log(abs(growth)),
-                quality=quality,
-            )
-        else:
-            flow = Flow(track=next(self._tracks))
-        patch = surroundings[_SEARCH:-_SEARCH, _SEARCH:-_SEARCH]
-        center = complex(*palm_center(points[:, :2]))
-        self._last[hand.side] = _Sighting(stamp, placement, center, patch, flow)
-        return replace(hand, flow=flow)
+        recent = last and 0 < stamp - last.stamp <= _LONGEST_GAP
+        now = _find_again(pixels, last, stamp, wrist) if last and recent else None
+        if now is None or _is_stale(now):
+            patch = _sample(pixels, wrist)[_SEARCH:-_SEARCH, _SEARCH:-_SEARCH]
+            center = (complex(*palm_center(points[:, :2])) - wrist.origin) / wrist.axis
+            flow = now.flow if now else Flow(track=next(self._tracks))
+            now = _Sighting(stamp, wrist, wrist, _Key(patch, _jacobian(patch), center), flow)
+        self._last[hand.side] = now
+        return replace(hand, flow=now.flow)
+
+
+def _find_again(
+    pixels: Pixels, last: _Sighting, stamp: float, wrist: Placement
+) -> _Sighting | None:
+    """Find the key in a new picture, and add its motion to the flow."""
+    # The size comes from the pixels alone, or the landmarks' errors would leak into the zoom.
+    turn = wrist.axis / last.wrist.axis
+    expected = Placement(
+        last.skin.origin + wrist.origin - last.wrist.origin, last.skin.axis * turn / abs(turn)
+    )
+    match = _align(last.key, _sample(pixels, expected))
+    if match is None:
+        return None
+    found, quality = match
+    skin = Placement(expected.origin + expected.axis * found.origin, expected.axis * found.axis)
+    shift = skin.origin - last.skin.origin + (skin.axis - last.skin.axis) * last.key.center
+    height, width = pixels.shape[:2]
+    flow = Flow(
+        track=last.flow.track,
+        x=last.flow.x + shift.real / width,
+        y=last.flow.y + shift.imag / height,
+        log_scale=last.flow.log_scale + math.log(abs(found.axis)),
+        quality=quality,
+    )
+    return _Sighting(stamp, wrist, skin, last.key, flow)
+
+
+def _is_stale(sighting: _Sighting) -> bool:
+    """Tell whether the skin no longer looks like the key, or the key has left the wrist."""
+    wrist, skin = sighting.wrist, sighting.skin
+    return (
+        sighting.flow.quality < _STALE_QUALITY
+        or abs((skin.origin - wrist.origin) / wrist.axis) > _FURTHEST_SLIP
+        or abs(cmath.log(skin.axis / wrist.axis)) > _LARGEST_MISFIT
+    )
 
 
 def _place(points: NDArray[np.float64], width: int, height: int) -> Placement | None:
@@ -128,7 +166,7 @@ def _sample(pixels: Pixels, placement: Placement) -> Patch:
     """Return the skin's fine detail in and around a patch, whatever the light."""
     width, height = _WIDTH + 2 * _SEARCH, _HEIGHT + 2 * _SEARCH
     # Averaging finer samples keeps a large hand from aliasing, and lowers the noise.
-    fine = min(math.ceil(abs(placement.axis) * 0.7), 4)
+    fine = min(math.ceil(abs(placement.axis) / 2), 4)
     colours = _warp(
         pixels, placement._replace(axis=placement.axis / fine), width * fine, height * fine
     )
@@ -136,16 +174,18 @@ def _sample(pixels: Pixels, placement: Placement) -> Patch:
         cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), (width, height), interpolation=cv2.INTER_AREA
     )
     brightness = np.log(cv2.GaussianBlur(grey, (0, 0), _SMOOTHING) + 8.0)
-    return np.asarray(brightness - cv2.GaussianBlur(brightness, (0, 0), _SHADING), np.float32)
+    detail = brightness - cv2.GaussianBlur(brightness, (0, 0), _SHADING)
+    # Otherwise the arm's outline, whose look depends on the background, would outweigh the skin.
+    contrast = np.sqrt(cv2.GaussianBlur(detail * detail, (0, 0), _SHADING) + _FAINT**2)
+    return np.asarray(detail / contrast, np.float32)
 
 
-def _align(patch: Patch, surroundings: Patch, unchanged: complex) -> tuple[Placement, float] | None:
-    """Find a patch in the next frame's surroundings, by robust Gauss-Newton steps from a search."""
+def _align(key: _Key, surroundings: Patch) -> tuple[Placement, float] | None:
+    """Find the key in a frame's surroundings, by robust Gauss-Newton steps from a search."""
+    patch, jacobian = key.patch, key.jacobian
     middle = complex(surroundings.shape[1] - 1, surroundings.shape[0] - 1) / 2
-    turned = _warp(surroundings, Placement(middle, unchanged), *surroundings.shape[::-1])
-    x, y = cv2.minMaxLoc(cv2.matchTemplate(turned, patch, cv2.TM_CCOEFF_NORMED))[3]
-    origin, axis = unchanged * complex(x - _SEARCH, y - _SEARCH), unchanged
-    jacobian = _jacobian(patch)
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(surroundings, patch, cv2.TM_CCOEFF_NORMED))[3]
+    origin, axis = complex(x - _SEARCH, y - _SEARCH), 1 + 0j
     for _ in range(_ITERATIONS):
         # Linear interpolation would blur this side alone, which reads as a steady shrinking.
         seen = _warp(
@@ -164,7 +204,7 @@ def _align(patch: Patch, surroundings: Patch, unchanged: complex) -> tuple[Place
         if math.hypot(dx, dy, grow * _HEIGHT / 2, turn * _HEIGHT / 2) < _CONVERGED:
             break
     quality = float(cv2.matchTemplate(seen, patch, cv2.TM_CCOEFF_NORMED)[0, 0])
-    if not (quality >= _LEAST_QUALITY and abs(cmath.log(axis / unchanged)) <= _LARGEST_STEP):
+    if not (quality >= _LEAST_QUALITY and abs(cmath.log(axis)) <= _LARGEST_STEP):
         return None
     return Placement(origin, axis), min(quality, 1.0)
 

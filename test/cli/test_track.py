@@ -38,14 +38,10 @@ def test_real_hands_meet_every_target_at_half_the_frame_rate(shared_data, tmp_pa
 
 
 @needs_ffmpeg
-def test_dim_noisy_hands_before_a_still_wall_neither_drift_nor_lose_a_pinch(shared_data, tmp_path):
+def test_dim_noisy_hands_before_a_still_wall_meet_every_target(shared_data, tmp_path):
     video = tmp_path / "dim.mp4"
     write_film(video, shared_data / "hands" / "one_hand.mp4", VARIATIONS["dim"])
-    missed = missed_targets(shared_data, video, video.with_suffix(".json"))
-    # These two miss their targets on this film, as docs/method.md says; they must get no worse.
-    assert float(missed.pop("jitter_rms_mm", 0)) <= 0.8
-    assert float(missed.pop("lag_ms", 0)) <= 120
-    assert missed == {}
+    assert missed_targets(shared_data, video, video.with_suffix(".json")) == {}
 
 
 @pytest.fixture

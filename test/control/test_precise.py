@@ -87,6 +87,42 @@ def test_landmarks_win_over_pixels_that_are_stuck_on_the_background(description)
     assert driver.pose.insertion == pytest.approx(0.2195, abs=0.0005)
 
 
+@pytest.mark.parametrize("rate", [15, 60])
+def test_landmarks_that_wander_over_still_pixels_hardly_move_the_tip(description, rate):
+    driver = Driver(description, rate)
+    driver.hold(3)
+    wander = 1 + 0.01 * np.sin(math.tau * 0.5 * np.arange(4 * rate) / rate)
+    path = np.array([driver.show(in_space(misread=misread)) for misread in wander])
+    assert np.linalg.norm(path.std(axis=0)) < 0.4
+
+
+def test_pixels_that_drift_do_not_carry_the_tip_away(description):
+    driver = Driver(description)
+    home = driver.tip
+    path = driver.move(30, replace(in_space(), flow=in_space(back=0.1).flow))
+    assert furthest(path, home) < 3
+
+
+@pytest.mark.parametrize("pinch", [0, 1])
+@pytest.mark.parametrize("back", [-0.008, 0.008])
+def test_a_move_of_a_millimetre_arrives(description, pinch, back):
+    driver = Driver(description)
+    driver.move(0.3, in_space(pinch=pinch))
+    driver.hold(2)
+    start = driver.pose.insertion
+    driver.move(0.5, in_space(back=back, pinch=pinch))
+    driver.hold(1.5)
+    assert driver.pose.insertion - start == pytest.approx(0.13 * back, rel=0.2)
+
+
+def test_a_new_track_of_flow_makes_no_jump(description):
+    driver = Driver(description)
+    driver.move(0.5, in_space(back=0.1))
+    before = driver.hold(2)[-1]
+    restarted = replace(in_space(back=0.1), flow=replace(in_space().flow, track=2))
+    assert furthest(driver.hold(1, restarted), before) < 0.4
+
+
 def test_a_fist_can_work_the_jaw_without_moving_the_tip(description):
     driver = Driver(description, jaw="fist")
     home = driver.tip

@@ -49,6 +49,8 @@ VARIATIONS = {
     "large": Variation(palm=0.20, size=(1280, 720), rate=15, light=1.4, other_pinch=True),
     "dim": Variation(light=0.45, noise=4.0, rate=15),
     "coarse": Variation(size=(320, 240), rate=60, pinch_speed=0.5),
+    "wide": Variation(size=(960, 540), rate=24, palm=0.13, light=0.7, noise=3.0, clutter=True),
+    "near": Variation(size=(800, 600), rate=25, palm=0.18, pinch_speed=0.7, other_pinch=True),
 }
 
 

@@ -36,6 +36,12 @@ def test_it_sums_the_motion_of_the_pixels():
     assert last.log_scale == pytest.approx(np.log(1.04), abs=0.003)
 
 
+def test_a_turn_about_the_palms_centre_is_no_motion():
+    turns = (cv2.getRotationMatrix2D(CENTRE.tolist(), degrees, 1) for degrees in range(8))
+    last = flows([cv2.warpAffine(SKIN, turn, (WIDTH, HEIGHT)) for turn in turns])[-1]
+    assert (last.x * WIDTH, last.y * HEIGHT) == pytest.approx((0, 0), abs=0.4)
+
+
 def test_landmarks_that_shrink_and_shift_and_a_change_of_light_are_no_motion():
     first, last = flows([SKIN, SKIN // 2], [AT_HOME, Pose(x=0.006, scale=0.125)])
     assert last.track == first.track
@@ -48,7 +54,16 @@ def test_sensor_noise_adds_up_to_no_drift():
     grain = random.integers(0, 24, (HEIGHT + 60, WIDTH, 3), np.uint8)
     last = flows([SKIN + grain[row : row + HEIGHT] for row in random.permutation(60)])[-1]
     assert last.track == 1
-    assert abs(last.log_scale) < 0.01
+    assert abs(last.log_scale) < 0.003
+
+
+def test_a_long_move_outlasts_its_key():
+    steps = np.linspace(0, 1, 30)
+    pictures = [moved(40 * done, 0, 1 + 0.5 * done) for done in steps]
+    # The landmarks miss the zoom, so the key stops fitting them.
+    last = flows(pictures, [Pose(x=-40 * done / WIDTH) for done in steps])[-1]
+    assert last.track == 1
+    assert last.log_scale == pytest.approx(np.log(1.5), abs=0.01)
 
 
 @pytest.mark.parametrize(("second", "step"), [(SKIN, 0.3), (SKIN, 0), (np.zeros_like(SKIN), 0.03)])
