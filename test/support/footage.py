@@ -140,11 +140,7 @@ def film(source, variation, script):
     random = np.random.default_rng(0)
     room = _room(variation, random)
     grain = random.normal(0, variation.noise, (height + 64, width + 64, 3)).astype(np.float32)
-    shrink = variation.palm * height / _PALM_SIZE
-    cutouts = [
-        cv2.resize(cutout, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        for cutout in _cutouts(source)
-    ]
+    cutouts = _scaled_cutouts(source, variation)
     for index in range(int(script.duration * variation.rate)):
         frame, offset = script.at(index / variation.rate)
         earlier, part = divmod(frame - _FIRST, 1)
@@ -153,11 +149,23 @@ def film(source, variation, script):
         cutout = cv2.addWeighted(pair[0], 1 - part, pair[1], part, 0)
         picture = room.copy()
         for side in (-1, 1):
-            _paste(picture, cutout, side, offset, shrink * _PALM)
+            _paste(picture, cutout, side, offset, variation)
         top, left = random.integers(64, size=2)
         noise = grain[top : top + height, left : left + width]
         lit = cv2.addWeighted(picture, variation.light, noise, 1, 0, dtype=cv2.CV_8U)
         yield Image(stamp=index / variation.rate, pixels=lit)
+
+
+def _shrink(variation):
+    return variation.palm * variation.size[1] / _PALM_SIZE
+
+
+def _scaled_cutouts(source, variation):
+    shrink = _shrink(variation)
+    return [
+        cv2.resize(cutout, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        for cutout in _cutouts(source)
+    ]
 
 
 @functools.cache
@@ -183,13 +191,13 @@ def _room(variation, random):
     return cv2.GaussianBlur(room, (0, 0), height / 480)
 
 
-def _paste(picture, cutout, side, offset, palm):
+def _paste(picture, cutout, side, offset, variation):
     height, width = picture.shape[:2]
     right, down, log_zoom = offset
     zoom = np.exp(log_zoom)
     place = np.array([side * 0.29 - right, down - 0.02]) * height * zoom + (width / 2, height / 2)
     linear = np.diag([-side * zoom, zoom])
-    origin = place - linear @ palm
+    origin = place - linear @ (_shrink(variation) * _PALM)
     corners = np.array([origin, origin + linear @ cutout.shape[1::-1]])
     low = np.clip(corners.min(axis=0), 0, (width, height)).astype(int)
     high = np.clip(corners.max(axis=0), 0, (width, height)).astype(int)

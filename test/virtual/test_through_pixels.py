@@ -28,7 +28,7 @@ class FilmedOperator(VirtualOperatorNode):
     def __init__(self, source, ports, settings):
         super().__init__(ports, settings)
         self._images = ports.publisher(topics.CAMERA_IMAGE)
-        self._cutouts = footage._cutouts(source)
+        self._cutouts = footage._scaled_cutouts(source, SET)
         self._room = footage._room(SET, np.random.default_rng(0))
         self._shutter = itertools.cycle([True, False])  # 15 fps, as a webcam in dim light
         self._reels = dict.fromkeys(Side, (None, None))
