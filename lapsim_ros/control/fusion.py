@@ -110,12 +110,12 @@ class FlowFusion:
         return estimate - self._slack, surprise * of_bias / total
 
     def _play(self, slack: Array, shape: Shape) -> Array:
-        play = _PLAY.copy()
+        play: Array = _PLAY.copy()
         if slack[2] > 0:
             play[2] += _RELEASE_PLAY * shape.pinch
         play *= 1 - (1 - _PLAY_IN_MOTION) * self._flow_above(_CLEAR_MOVE)
-        return play + _PLAY_PER_UNREST * shape.unrest * (1 - self._moving)
+        play += _PLAY_PER_UNREST * shape.unrest * (1 - self._moving)
+        return play
 
     def _flow_above(self, error: Array) -> Array:
-        sureness: Array = np.minimum(np.maximum(np.abs(self._flowed) / error - 1, 0.0), 1.0)
-        return sureness
+        return np.minimum(np.maximum(np.abs(self._flowed) / error - 1, 0.0), 1.0)
