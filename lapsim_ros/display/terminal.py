@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lapsim_ros.display import wording
 from lapsim_ros.display.situation import Situation
 from lapsim_ros.display.wording import Notice
+from lapsim_ros.signals.calibration import CalibrationStatus
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.servos import BridgeState
 from lapsim_ros.signals.task import Phase, TaskEvent, TaskResult
@@ -44,6 +45,11 @@ class Terminal:
         label = f" [{wording.SIMULATED}]" if self._situation.simulated else ""
         self._say(f"{outcome}: {', '.join(figures)}{label}", Level.OK)
 
+    def _guidance(self) -> CalibrationStatus | None:
+        # Until then the camera may yet refuse its input, and that line should stand alone.
+        situation = self._situation
+        return situation.guidance if situation.status or situation.hands else None
+
     def _states(self) -> list[Notice]:
         situation, lines = self._situation, []
         if situation.simulated:
@@ -54,12 +60,12 @@ class Terminal:
             lines.append(f"Task {wording.trial_label(status.trial)}")
             if status.phase in (Phase.READY, Phase.RUNNING, Phase.PAUSED):
                 lines.append(status.phase)
-        if guidance := situation.guidance:
+        if guidance := self._guidance():
             lines.append(f"{guidance.stage}: {guidance.instruction}")
         return [Notice(Level.OK, line) for line in lines]
 
     def _passing(self, now: float) -> list[Notice]:
-        guidance = self._situation.guidance
+        guidance = self._guidance()
         hints = [Notice(Level.OK, f"Hint: {guidance.hint}")] if guidance and guidance.hint else []
         # A node logs its own warnings, but it cannot log its own silence.
         logged = {

@@ -99,7 +99,10 @@ def make_plan(
     implied = _implied(mode, chosen, graph)
     here = _on_this_host(graph, chosen.get("only", ()))
     implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
-    # With a rig the window carries the stop key, which must never wait for a core.
+    implied["recorder"] = {
+        "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
+    }
+    # With a rig the window carries the stop key, so it must keep a share of a busy core.
     implied["viewer"]["idle_priority"] = "hand_tracker" in here and not chosen["rig"]
     settings: dict[str, Any] = {}
     for node in here:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from rclpy.event_handler import SubscriptionEventCallbacks
@@ -68,8 +67,9 @@ class RawFeed:
         """Pass on what has arrived. What comes meanwhile waits, lest an earlier one be missed."""
         began = time.time_ns()
         batch = self._waiting + [m for reader in self._readers for m in self._take(reader)]
-        batch.sort(key=itemgetter(0))
         ended = time.time_ns()
+        # What seems to come from the future arrived before the clock was set back.
+        batch.sort(key=lambda message: (message.time <= ended, message.time))
         self._waiting = []
         for message in batch:
             if began < message.time <= ended and not everything:

@@ -16,6 +16,9 @@ class RecorderSettings:
     out: str = param("", "The run folder; empty for a new, dated one under ./runs")
     camera: bool = param(False, "Record the camera's pictures too; they show the operator")
     topics: tuple[str, ...] = param((), "More topics to record, such as a lab's own")
+    wait_for_referee: bool = param(
+        False, "Write nothing until a referee speaks, so that a refused start leaves no folder"
+    )
 
     def __post_init__(self) -> None:
         for topic in self.topics:

@@ -18,6 +18,8 @@ from lapsim_ros.signals.basics import Joints, Side
 from lapsim_ros.virtual.servos.emulator import Emulator
 from support.rig import FAMILIES, INSERTION, NEUTRAL, ROLL, YAW, RigBench, left_tool
 
+pytestmark = pytest.mark.graph
+
 
 @pytest.fixture(autouse=True)
 def _patient_port(monkeypatch):

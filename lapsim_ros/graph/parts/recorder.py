@@ -30,6 +30,7 @@ COMPRESSED_CAMERA = f"{topics.CAMERA_IMAGE.name}/compressed"
 
 _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
+_LONGEST_WAIT = 30.0  # s for the referee; what is held meanwhile takes memory
 _FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
 _STATES = (topics.CLUTCH,)  # not latched, yet in force until the next message
 _SENDERS: dict[type, str] = {TaskStatus: "referee", ScenePlace: "simulator"}
@@ -93,7 +94,10 @@ class RecorderNode:
         self._earlier = (self._out or newest_dated_folder()) if may_be_restarted else None
         self._held: list[_Held] | None = None
         self._held_since = ports.steady()
-        if self._earlier and attempt_folders(self._earlier):
+        if self._earlier and not attempt_folders(self._earlier):
+            self._earlier = None
+        self._awaits_referee = settings.wait_for_referee
+        if self._earlier or self._awaits_referee:
             self._held = []
         ports.every(FLUSH_PERIOD, self._tick)
         ports.delay_shutdown(self._may_stop)
@@ -122,6 +126,7 @@ class RecorderNode:
             pass  # the bag still shows what was sent
         if sender := _SENDERS.get(type(signal)):
             self._silence.hear(sender)
+            self._awaits_referee &= sender != "referee"
         latched = topic is not None and (topic.delivery is Delivery.LATCHED or topic in _STATES)
         if self._held is None:
             self._file(message, signal, latched)
@@ -139,7 +144,8 @@ class RecorderNode:
     def _tick(self) -> None:
         now = self._ports.steady()
         heard = {type(held.signal) for held in self._held or ()}
-        if {ScenePlace, TaskStatus} <= heard or now - self._held_since > _RECOGNISE_SECONDS:
+        patience = _LONGEST_WAIT if self._awaits_referee else _RECOGNISE_SECONDS
+        if {ScenePlace, TaskStatus} <= heard or now - self._held_since > patience:
             self._release()
         self._recording.tick(now)
         missing, self._missing = self._missing, self._silence.check(now)
@@ -148,13 +154,14 @@ class RecorderNode:
         self._tell()
 
     def _release(self) -> None:
-        """Carry on with the folders of a recorder that died, if they are of this simulator."""
-        if self._held is None or self._earlier is None:
+        """File what was held: in a dead recorder's folders, if they are of this simulator."""
+        if self._held is None:
             return
-        held, self._held = self._held, None
-        earlier = Recording(self._earlier, self._on_closed)
-        if earlier.resume({getattr(item.signal, "simulator_id", 0) for item in held}):
-            self._recording = earlier
+        held, self._held, self._awaits_referee = self._held, None, False
+        if self._earlier:
+            earlier = Recording(self._earlier, self._on_closed)
+            if earlier.resume({getattr(item.signal, "simulator_id", 0) for item in held}):
+                self._recording = earlier
         for item in held:
             self._file(*item)
 
@@ -178,6 +185,8 @@ class RecorderNode:
         return "the run ended without a result from the referee"
 
     def _may_stop(self) -> bool:
+        if self._awaits_referee:
+            return True
         return self._held is None and (self._recording.settled or self._missing == "referee")
 
     def _on_closed(self, attempt: AttemptRecording) -> None:
@@ -192,7 +201,8 @@ class RecorderNode:
             job.add_done_callback(partial(_complain, self._ports.log, path.parent))
 
     def _shut_down(self) -> None:
-        self._release()
+        if not self._awaits_referee:
+            self._release()
         self._tell()
         self._recording.close(self._reason())
         self._reporter.shutdown()

@@ -61,7 +61,8 @@ def hands_of(*sides):
 
 def test_a_stage_is_said_once_and_only_a_lasting_hint_at_all(tell):
     status = CalibrationStatus(stamp=1.0, stage=Stage.OPEN, instruction="Spread")
-    assert tell(topics.CALIBRATION_STATUS, status, 1) == ["OPEN: Spread"]
+    assert tell(topics.CALIBRATION_STATUS, status) == []
+    assert tell(topics.HANDS, hands_of(*Side), 1) == ["OPEN: Spread"]
     assert tell(topics.CALIBRATION_STATUS, replace(status, hint="Hold still"), 0.2) == []
     assert tell(topics.CALIBRATION_STATUS, replace(status, hint="Closer"), 2) == ["Hint: Closer"]
 
