@@ -12,9 +12,9 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep the tests that start real processes on one worker: they run in real time."""
+    """Keep the tests that run in real time on one worker."""
     for item in items:
-        if "ros" in item.fixturenames:
+        if {"ros", "wait_for_replies", "webcam"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.graph)
         group = "graph" if item.get_closest_marker("graph") else item.path.stem
         if item.config.pluginmanager.hasplugin("xdist"):

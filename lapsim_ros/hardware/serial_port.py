@@ -48,9 +48,7 @@ class SerialPort:
         self.close()
         self.baud = baud or self.baud
         try:
-            self._serial = serial.Serial(
-                self.device, self.baud, timeout=0, write_timeout=_WRITE_TIMEOUT, exclusive=True
-            )
+            self._serial = serial.Serial(self.device, self.baud, timeout=0, exclusive=True)
         except (OSError, ValueError, termios.error) as error:
             unusable = f"is no serial port that takes {self.baud} baud; check its name"
             advice = _OPEN_ADVICE.get(getattr(error, "errno", 0), unusable)
@@ -77,8 +75,14 @@ class SerialPort:
 
     def writePort(self, packet: Sequence[int]) -> int:
         """Send a packet, and return its length."""
+        unsent = bytes(packet)
+        # Not pyserial's write, whose timeout takes a stall of this process for a dead port.
         with self._using() as port:
-            self._sent_bytes = port.write(bytes(packet)) or 0
+            while unsent:
+                if not select.select([], [port], [], _WRITE_TIMEOUT)[1]:
+                    raise OSError(errno.ETIMEDOUT, "the device takes no data")
+                unsent = unsent[os.write(port.fileno(), unsent) :]
+        self._sent_bytes = len(packet)
         return self._sent_bytes
 
     def setPacketTimeout(self, reply_bytes: int) -> None:
