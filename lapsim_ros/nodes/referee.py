@@ -7,14 +7,13 @@ from lapsim_ros.nodes._process import run_node
 from lapsim_ros.settings.referee import RefereeSettings
 
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
-_NICENESS = 5
 
 
 def wire(ports: RosPorts, settings: RefereeSettings) -> None:
     """Keep out of the control path's way."""
     ports.read_in_batches(_READ_PERIOD)
     RefereeNode(ports, settings)
-    step_back(_NICENESS)
+    step_back(niceness=0)  # the tools hold if its directive is late, so it keeps its full share
 
 
 def main() -> int:
