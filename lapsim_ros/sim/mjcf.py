@@ -1,5 +1,6 @@
 """MJCF that the resolver's model and the physical one share."""
 
+import math
 from collections.abc import Iterable
 
 from lapsim_ros.geometry.view import WORKING_LENGTH
@@ -11,6 +12,7 @@ JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side
 
 _TOOL_MASS = 0.02  # kg
 _JAW_MASS = 0.0005  # kg
+_JAW_PLAY = 1.0  # degrees to each end stop, so that jaws at rest cost the solver nothing
 
 
 def numbers(values: Iterable[float]) -> str:
@@ -34,11 +36,12 @@ def tool_body(description: Description, side: Side, name: str, collides: str = "
     `collides` holds further attributes for each geom.
     """
     shaft = description.shaft_radius
+    end_stops = numbers((-_JAW_PLAY, math.degrees(description.high.jaw / 2) + _JAW_PLAY))
     jaws = "".join(
         f"""
         <body name="{name}_{jaw}" pos="{sign * description.hinge_offset} 0 0" gravcomp="1">
           <inertial pos="0 0 0" mass="{_JAW_MASS}" diaginertia="1e-8 1e-8 1e-8"/>
-          <joint name="{name}_{jaw}" class="jaw" axis="0 {-sign} 0"/>
+          <joint name="{name}_{jaw}" class="jaw" axis="0 {-sign} 0" range="{end_stops}"/>
           <geom name="{name}_{jaw}" class="jaw" type="capsule" size="{description.jaw_radius}"
                 fromto="0 0 0 0 0 {-description.jaw_length}" {collides}/>
         </body>"""

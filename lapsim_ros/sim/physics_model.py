@@ -56,7 +56,10 @@ _PREAMBLE = f"""
     <default class="insertion"><joint armature=".03"/></default>
     <default class="roll"><joint armature="1e-5"/></default>
     <default class="shaft"><geom friction=".1"/></default>
-    <default class="jaw"><joint armature="2e-6"/><geom friction="1 .001" condim="4"/></default>
+    <default class="jaw">
+      <joint armature="2e-6" solreflimit=".0025 1" solimplimit=".999 .999 .01"/>
+      <geom friction="1 .001" condim="4"/>
+    </default>
     <default class="board"><geom friction=".3" contype="{Layer.BOARD}"/></default>
     <default class="peg"><geom type="capsule" friction=".2" contype="{Layer.BOARD}"/></default>
     <default class="box">
@@ -83,9 +86,10 @@ def physics_xml(description: Description, seats: Sequence[int]) -> str:
     tools = "".join(_tool(description, side) for side in Side)
     rings = "".join(_ring(description, index, seat) for index, seat in enumerate(seats))
     couplings = "".join(f'<joint joint1="{side}_jaw_a" joint2="{side}_jaw_b"/>' for side in Side)
+    # With a `torquescale` of a ring's size, a weld would be too limp to level a tipped ring.
     welds = "".join(
         f'<weld name="ring_{index}_{carrier}" class="assist" body1="{carrier}" '
-        f'body2="ring_{index}" torquescale="{description.ring_radius}"/>'
+        f'body2="ring_{index}"/>'
         for index in range(len(seats))
         for carrier in (*Side, "world")
     )

@@ -7,6 +7,7 @@ import pytest
 from lapsim_ros.geometry.kinematics import along, shaft_direction
 from lapsim_ros.signals.basics import NO_INDEX, Point
 from lapsim_ros.signals.scene import Obstacle, RingStatus
+from lapsim_ros.sim.rotation import upward_axis
 from support.puppet import HANDOFF, LEFT, RIGHT, Puppet, moved
 
 
@@ -139,3 +140,15 @@ def test_a_ring_wedged_over_open_jaws_falls_off_them():
     assert puppet.ring().position.z > -0.09
     puppet.wait(1.5)
     assert puppet.ring().position.z < -0.1
+
+
+def test_a_held_ring_that_a_peg_has_tipped_levels_again():
+    puppet = Puppet("assisted", seats=(3,))
+    puppet.pick(LEFT, 0)
+    peg = puppet.description.seats[9]
+    puppet.bring(LEFT, 0, moved(peg, x=-5, z=20))
+    puppet.shift(LEFT, Point(0.0, 0.0, -0.016), seconds=0.1)
+    puppet.shift(LEFT, Point(0.0, 0.0, 0.016), seconds=0.1)
+    tilts = [math.acos(upward_axis(scene.rings[0].orientation).z) for scene in puppet.scenes]
+    assert max(tilts[-30:]) > 0.1
+    assert tilts[-1] < 0.01

@@ -20,6 +20,7 @@ LIMITS = {
     "tip speed, m/s": 1.5,
     "ring sunk into board or floor, mm": 0.8,  # half the tube's radius
     "contact force, N": 50,  # 0.09 kg of tool, stopped from 1.5 m/s in the contacts' 2.5 ms
+    "jaw angle, degrees": 65,
     "solver warnings": 0,
     "stuck tools": 0,
     "stuck rings": 0,
@@ -56,6 +57,7 @@ def measurements(puppet):
         for side in Side:
             travel = math.dist(before.tool(side).tip, after.tool(side).tip)
             yield "tip speed, m/s", travel / after.duration
+            yield "jaw angle, degrees", math.degrees(after.tool(side).measured.jaw)
         for contact in after.contacts:
             yield "contact force, N", contact.force
     warnings = puppet.world._mechanics._bodies._data.warning
