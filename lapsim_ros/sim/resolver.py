@@ -6,6 +6,7 @@ blocked joint is bisected up to the obstacle. A gap that is already negative, as
 left outside the workspace, may stay as it is or improve.
 """
 
+import itertools
 import math
 import operator
 from collections.abc import Collection, Mapping
@@ -31,6 +32,7 @@ LEASH = Joints(0.03, 0.03, 0.006, 0.6, math.inf)
 _OUTSIDE = 0.001  # m; less than this is a servo's own error
 _TOLERANCE = 1e-10  # m
 _TOUCHING = 1e-5  # m; bisection ends nearer than this
+_SLANTS = tuple(0.25**power for power in range(5))  # of a substep's swing
 _JOINT_ORDER = ("jaw", "roll", "yaw", "pitch", "insertion")
 _OBSTACLES = {Limit.BOARD: Obstacle.BOARD, Limit.OTHER_TOOL: Obstacle.TOOL}
 
@@ -162,9 +164,24 @@ class Resolver:
         if pose := self._admit(move, wanted):
             move.pose = pose
             return
+        before = move.pose
         for joint in [j for j in _JOINT_ORDER if getattr(wanted, j) != getattr(move.pose, j)]:
             move.pose = self._furthest(move, joint, getattr(wanted, joint))
+        beside_tool = not all(pair.normal for pair in move.pairs)
+        wedged = beside_tool and math.dist(move.pose, before) < _TOLERANCE
+        if wedged and wanted.insertion < before.insertion:
+            move.pose = self._draw_back_aslant(move, wanted)
         self._clearances.place(move.side, move.pose)
+
+    def _draw_back_aslant(self, move: _Move, wanted: Joints) -> Joints:
+        """Look for a way out of a wedge, as between a plane and the other tool."""
+        back = move.pose._replace(insertion=wanted.insertion)
+        for joint, share in itertools.product(("yaw", "pitch"), _SLANTS):
+            start, end = getattr(back, joint), getattr(wanted, joint)
+            slanted = back._replace(**{joint: start + share * (end - start)})
+            if slanted != back and (pose := self._admit(move, slanted)):
+                return pose
+        return move.pose
 
     def _furthest(self, move: _Move, joint: str, wanted: float) -> Joints:
         """Return the pose with one joint as near to `wanted` as the constraints admit."""

@@ -64,9 +64,9 @@ def all_planes(description):
     return (board_plane(description), *workspace_planes(description), *view_planes(description))
 
 
-def settle(description, targets, load=None):
+def settle(description, targets, load=None, start=None):
     resolver = Resolver(description)
-    poses = {side: description.neutral(side) for side in Side}
+    poses = start or {side: description.neutral(side) for side in Side}
     for _ in range(120):
         requests = {
             side: Request(
@@ -92,6 +92,17 @@ def test_each_joint_moves_at_its_reference_rate_for_50_ms_at_most(description, s
 def test_a_free_target_is_reached_exactly(description):
     target = pose_for_contact(description, LEFT, Point(-0.02, 0.03, -0.1), roll=1.0, jaw=0.3)
     assert settle(description, {LEFT: target})[LEFT] == (target, (), ())
+
+
+def test_interlocked_jaws_at_the_edge_of_the_workspace_can_be_drawn_back():
+    description = BoxSettings().describe("friction")
+    wedged = {
+        LEFT: Joints(-0.4113163555, 0.0126582638, 0.2332249249, 1.0446101876, 0.2294304441),
+        RIGHT: Joints(0.3012023613, 0.0222405302, 0.2215819211, 0.5892425754, 0.3928948433),
+    }
+    home = {side: description.neutral(side)._replace(jaw=0.8) for side in Side}
+    resolved = settle(description, home, start=wedged)
+    assert {side: resolved[side].pose for side in Side} == home
 
 
 @pytest.mark.parametrize("side", Side)
