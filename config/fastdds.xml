@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The default shared-memory segment is smaller than one picture, so frames arrive late or
-     not at all. This profile enlarges it, and keeps UDP for discovery and for other hosts. -->
+<!-- For a process that reads no pictures, such as a camera driver or the simulator.
+     It sends through a shared-memory segment large enough for pictures, which the default is not.
+     It receives by UDP alone: a shared-memory port can go deaf after a restart or a clock jump. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>
@@ -11,10 +12,14 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
+      <receiveBufferSize>2097152</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="lapsim" is_default_profile="true">
     <rtps>
+      <defaultUnicastLocatorList>
+        <locator><udpv4/></locator>
+      </defaultUnicastLocatorList>
       <userTransports>
         <transport_id>large_shared_memory</transport_id>
         <transport_id>udp</transport_id>

@@ -19,6 +19,7 @@ from lapsim_ros.graph import topics
 from lapsim_ros.graph.environment import node_environment
 from lapsim_ros.graph.plan import make_plan
 from lapsim_ros.graph.topics import Topic
+from lapsim_ros.graph.transport import transport_environment
 from lapsim_ros.install.model import find_model
 from lapsim_ros.nodes._stopwatch import Arrival, Stopwatch
 from lapsim_ros.signals.basics import Side
@@ -36,7 +37,9 @@ _MOST_BARE_FRAMES = 1800
 def measure_graph(video: Path, seconds: float, *, window: bool) -> dict[str, float]:
     """Run `lapsim run` on a video, and measure some seconds from when it goes LIVE."""
     namespace = f"bench_{os.getpid()}"
-    os.environ.update(node_environment(os.environ))
+    os.environ.update(
+        node_environment(os.environ) | transport_environment(os.environ, pictures=True)
+    )
     # Without a window, listening is what makes the viewer draw.
     timed = _TIMED if window else [*_TIMED, topics.ENDOSCOPE_IMAGE]
     with Stopwatch(namespace, timed, [topics.DIAGNOSTICS, topics.DIRECTIVE]) as watch:

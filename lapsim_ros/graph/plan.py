@@ -15,6 +15,7 @@ from lapsim_ros.errors import LapsimError, suggest
 from lapsim_ros.graph import table, topics
 from lapsim_ros.graph.config_file import RUN_SECTION, read_config
 from lapsim_ros.graph.options import options
+from lapsim_ros.graph.transport import NO_PICTURES
 from lapsim_ros.install.paths import share_dir
 from lapsim_ros.settings.declare import build, flatten
 from lapsim_ros.settings.yaml_file import blaming
@@ -56,6 +57,14 @@ class Plan:
         if not (self.intercept and node in _COMMAND_SOURCES):
             return []
         return [(topic.name, f"{side}/raw_command") for side, topic in topics.COMMAND.items()]
+
+    def environment(self, node: str) -> dict[str, str]:
+        """Return the variables that a node needs besides those of all nodes."""
+        settings = self.nodes[node]
+        spared = (node == "recorder" and not (settings.camera or settings.topics)) or (
+            node == "viewer" and (settings.headless or not settings.show_camera)
+        )
+        return {NO_PICTURES: "1"} if spared else {}
 
     def parameters(self, node: str) -> dict[str, Any]:
         """Return the ROS parameters that give a node its settings: those not at their default."""

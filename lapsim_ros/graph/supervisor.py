@@ -83,7 +83,7 @@ class Supervisor:
         # In a group of its own, a node gets Ctrl-C from us and only once.
         self.processes[node] = subprocess.Popen(
             command,
-            env=self._environment,
+            env=self._environment | self._plan.environment(node),
             stdin=subprocess.DEVNULL,
             process_group=0,
             preexec_fn=_end_with_parent,  # noqa: PLW1509 - it makes one system call

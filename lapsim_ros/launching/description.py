@@ -76,7 +76,11 @@ def _nodes(plan: "LaunchPlan", context: LaunchContext) -> list[Node]:
             namespace=plan["namespace"] or None,
             parameters=[parameters],
             remappings=[*planned["remappings"].items()],
-            additional_env={"PYTHONUNBUFFERED": "1", **plan["environment"]},
+            additional_env={
+                "PYTHONUNBUFFERED": "1",
+                **plan["environment"],
+                **planned["environment"],
+            },
             output="screen",
             prefix=prefix,
             respawn=True,

@@ -15,10 +15,11 @@ from lapsim_ros.install.system import require_one_ros
 
 
 class NodePlan(TypedDict):
-    """The text of a node's parameter file, and its topics' old and new names."""
+    """The text of a node's parameter file, its topics' old and new names, and its variables."""
 
     parameters: str
     remappings: dict[str, str]
+    environment: dict[str, str]
 
 
 class LaunchPlan(TypedDict):
@@ -39,6 +40,7 @@ def plan_launch(mode: str, given: Mapping[str, str]) -> LaunchPlan:
             node: NodePlan(
                 parameters=parameter_file(plan.parameters(node)),
                 remappings=dict(plan.remappings(node)),
+                environment=plan.environment(node),
             )
             for node in plan.nodes
         },

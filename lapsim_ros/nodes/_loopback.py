@@ -1,6 +1,7 @@
 """For `lapsim doctor`: pass a camera-sized picture from one process to another."""
 
 import multiprocessing
+import os
 import time
 import uuid
 
@@ -11,6 +12,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import Image
 
 from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph.transport import transport_environment
 from lapsim_ros.msg import ToolCommand
 
 _PICTURE_BYTES = 640 * 480 * 3
@@ -21,6 +23,7 @@ _PATIENCE_SECONDS = 15.0
 def exchange_picture() -> str:
     """Return the name of the middleware, once it has delivered a picture."""
     topic = f"_lapsim_doctor_{uuid.uuid4().hex}"
+    os.environ.update(transport_environment(os.environ, pictures=True))
     rclpy.init(args=[])
     node = Node("_lapsim_doctor")
     node.create_publisher(ToolCommand, f"{topic}_command", 1)  # loads our own messages' libraries

@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import rclpy
@@ -16,7 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
 from lapsim_ros.graph.announce import Announcer
-from lapsim_ros.graph.environment import transport_environment
+from lapsim_ros.graph.transport import reads_pictures, transport_environment
 from lapsim_ros.nodes._parameters import declare_settings
 from lapsim_ros.nodes._ports import RosPorts
 from lapsim_ros.nodes._waiting import Chores
@@ -33,21 +33,29 @@ def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], 
     # Our own handlers keep the context alive, so that a node can still publish its last words.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _frame: signals.append(received))
-    os.environ.update(transport_environment(os.environ))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(name, automatically_declare_parameters_from_overrides=True)
     try:
-        _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
+        with _ros_node(name) as node:
+            _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
     except LapsimError as error:
         sys.stderr.write(f"{name}: {error}\n")
         return BAD_INPUT_EXIT_CODE
     finally:
-        node.destroy_node()
-        rclpy.try_shutdown()
         # A second signal must not turn a clean exit into a failed one while Python unloads.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
     return 0
+
+
+@contextmanager
+def _ros_node(name: str) -> Iterator[Node]:
+    os.environ.update(transport_environment(os.environ, pictures=reads_pictures(name, os.environ)))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, automatically_declare_parameters_from_overrides=True)
+    try:
+        yield node
+    finally:
+        node.destroy_node()
+        rclpy.try_shutdown()
 
 
 def _live(

@@ -75,7 +75,9 @@ def settle(description, targets, load=None, start=None):
             for side in Side
         }
         resolved = resolver.resolve(requests, RATES, 1 / 60)
-        poses = {side: resolved[side].pose for side in Side}
+        poses, before = {side: resolved[side].pose for side in Side}, poses
+        if poses == before:
+            break
     return resolved
 
 

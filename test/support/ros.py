@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from lapsim_ros.graph.environment import node_environment
 from lapsim_ros.graph.supervisor import parameter_file
+from lapsim_ros.graph.transport import transport_environment
 from lapsim_ros.nodes._ports import RosPorts
 
 DOMAINS = range(20, 100)
@@ -70,7 +71,7 @@ class RosHarness:
         self._stack = contextlib.ExitStack()
         self.domain = claim_domain(self._stack)
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-        os.environ.update(node_environment(os.environ))
+        os.environ.update(node_environment(os.environ) | transport_environment(os.environ))
         self.environment = {
             **os.environ,
             "ROS_DOMAIN_ID": str(self.domain),

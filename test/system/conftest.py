@@ -1,9 +1,12 @@
 import json
+from itertools import islice
 
 import pytest
 
 from lapsim_ros.graph import topics
 from lapsim_ros.signals.task import Phase
+from lapsim_ros.vision.capture import read_video
+from support.videos import write_video
 
 
 class Trainer:
@@ -38,3 +41,11 @@ class Trainer:
 @pytest.fixture
 def trainer(ros):
     return lambda *words, **options: Trainer(ros, *words, **options)
+
+
+@pytest.fixture(scope="session")
+def brisk_hands(shared_data, tmp_path_factory):
+    """two_hands.mp4 without its long wait, and at 15 fps, which leaves a slow machine room."""
+    frames = islice(read_video(shared_data / "hands" / "two_hands.mp4"), 0, None, 2)
+    kept = [frame.pixels for frame in frames if not 18 < frame.stamp < 35.6]
+    return write_video(tmp_path_factory.mktemp("footage") / "brisk.avi", kept, rate=15)

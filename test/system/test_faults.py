@@ -93,10 +93,10 @@ def test_a_dead_simulator_or_referee_stops_the_attempt_and_the_next_begins(ros, 
 
 
 def test_real_hands_work_both_tools_and_the_camera_and_the_tracker_come_back(
-    ros, trainer, shared_data
+    ros, trainer, brisk_hands
 ):
     hands, states = ros.collect(topics.HANDS), ros.collect(topics.JOINT_STATES)
-    run = trainer("run", "--camera", shared_data / "hands" / "two_hands.mp4")
+    run = trainer("run", "--camera", brisk_hands)
     saboteur = Saboteur(ros, run)
     run.wait_until_live()
     least = np.tile([0.03, 0.02, 0.01, 0.0, 0.7], 2)  # yaw, pitch, insertion, roll and jaw

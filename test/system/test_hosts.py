@@ -35,12 +35,12 @@ def test_a_run_sends_nothing_off_its_host(hosts, ros, shared_data):
 
 
 def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
-    hosts, ros, shared_data
+    hosts, ros, brisk_hands
 ):
     desk, box = hosts
     clock = WallClock(ros.folder)
     clock.set(-10)
-    words = ("run", "--network", "--camera", shared_data / "hands" / "two_hands.mp4", "--headless")
+    words = ("run", "--network", "--camera", brisk_hands, "--headless")
     trainer = box.start(ros, LAPSIM, *words, "--only", THE_REST, "--out", "run")
     onlooker = Onlooker(ros, box.start(ros, Onlooker.MODULE, PYTHONPATH=Onlooker.PATH))
     for host in hosts:
@@ -71,7 +71,7 @@ def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
 
 def test_a_clock_jump_either_way_leaves_the_attempt_whole(ros):
     clock = WallClock(ros.folder)
-    # Shared memory assumes one clock, so the harness's own probe has to stay out.
+    # A host has one clock, so the harness's own probe has to stay out.
     environment = clock.environment | {"ROS_DOMAIN_ID": str(ros.spare_domain())}
     trainer = ros.lapsim("demo", "--task=fls", "--headless", "--out=run", **environment)
     python = (sys.executable, "-m", Onlooker.MODULE)

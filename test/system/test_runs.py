@@ -61,7 +61,7 @@ def test_two_trainers_side_by_side_and_each_way_of_ending(ros, trainer):
     assert ros.call(topics.PAUSE, one.ports).success
     one.wait_for_phase(Phase.PAUSED)
     assert two.status.phase is Phase.SETUP
-    assert len({state.position for state in states[two]}) == 1
+    assert len({state.position for state in ros.wait_for(lambda: states[two])}) == 1
 
     nodes = [*one.process.nodes().values(), *two.process.nodes().values()]
     ros.wait_for(lambda: (one.out / "bag").exists() and (two.out / "bag").exists())

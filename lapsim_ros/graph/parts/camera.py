@@ -11,12 +11,14 @@ from lapsim_ros.graph.ports import Ports
 from lapsim_ros.settings.camera import CameraSettings
 from lapsim_ros.signals.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.signals.standard import Image
+from lapsim_ros.signals.task import TaskStatus
 from lapsim_ros.vision.capture import VideoFile
 from lapsim_ros.vision.playback import Playback
 from lapsim_ros.vision.timing import FrameMeter
 from lapsim_ros.vision.webcam import Webcam
 
 _DRAIN_SECONDS = 0.2  # for the last frame to pass through the graph before the run ends
+_REFEREE_PATIENCE = 10.0  # s; a short clip can end before there is an attempt to save
 _SLOW_RATE = 12.0  # Hz; webcams fall to this and below in dim light
 
 
@@ -71,6 +73,7 @@ class CameraNode:
         self._mode = f"{video.size[0]}x{video.size[1]} at {video.rate:.4g} fps"
         self._playback = Playback(video.frames(), 1 / video.rate)
         self._played_at: float | None = None
+        self._ends_at: float | None = None
         self._ports.log(f"{video.path.name}: {self._mode}")
         self._ports.on_shutdown(video.close)
         self._ports.every(1 / video.rate, self._play)
@@ -86,9 +89,16 @@ class CameraNode:
             self._meter.add(steady)
             self._played_at = steady
             self._playback.prepare()
-        elif self._playback.ended and steady - (self._played_at or 0.0) >= _DRAIN_SECONDS:
+        elif self._playback.ended and self._ends_at is None:
+            refereed = self._ports.count_publishers(topics.TASK_STATUS) > 0
+            self._ends_at = steady + (_REFEREE_PATIENCE if refereed else _DRAIN_SECONDS)
+            self._ports.subscribe(topics.TASK_STATUS, self._on_attempt)
+        elif self._ends_at is not None and steady >= self._ends_at:
             self._ports.log("the video has ended")
             self._ports.finish()
+
+    def _on_attempt(self, _status: TaskStatus) -> None:
+        self._ends_at = min(self._ends_at or 0.0, self._ports.steady() + _DRAIN_SECONDS)
 
     def _report_file(self) -> None:
         state = "waiting for the hand tracker" if self._played_at is None else "playing"

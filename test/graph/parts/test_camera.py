@@ -5,6 +5,7 @@ from lapsim_ros.graph import topics
 from lapsim_ros.graph.parts.camera import CameraNode
 from lapsim_ros.graph.scheduler import Scheduler
 from lapsim_ros.settings.camera import CameraSettings
+from lapsim_ros.signals.task import Phase, TaskStatus, Totals, Trial
 from support.videos import red_ramp, write_video
 
 
@@ -28,3 +29,19 @@ def test_a_file_waits_for_a_tracker_then_plays_at_its_own_pace_and_ends_the_run(
     assert dict(camera.health.values) == {"mode": "64x48 at 25 fps", "fps": "25.0"}
     assert scheduler.finished
     assert scheduler.elapsed == pytest.approx(4.2, abs=0.1)
+
+
+@pytest.mark.parametrize(("attempt", "ends_at"), [(True, 3.2), (False, 10.2)])
+def test_a_short_clip_waits_a_while_for_an_attempt_to_save(tmp_path, attempt, ends_at):
+    clip = write_video(tmp_path / "clip.avi", red_ramp(5), rate=25)
+    scheduler = Scheduler()
+    CameraNode(scheduler.ports("camera"), CameraSettings(source=str(clip)))
+    probe = scheduler.ports("probe")
+    probe.subscribe(topics.CAMERA_IMAGE, lambda _image: None)
+    probe.publisher(topics.HANDS)
+    statuses = probe.publisher(topics.TASK_STATUS)
+    scheduler.run(3)
+    if attempt:
+        statuses.publish(TaskStatus(stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()))
+    scheduler.run(20)
+    assert scheduler.elapsed == pytest.approx(ends_at, abs=0.1)
