@@ -108,15 +108,24 @@ class Resolver:
         goal = free_goal = approach(start, request.target, most)
         if request.measured:
             goal = _leashed(start, goal, request.measured)
+        # The walls meet the shaft at a shallow angle, so sliding on them would dive among the pegs.
+        deepest = max(start.insertion, goal.insertion, self._insertion_above_pegs(side, start))
         insertion_range = (
             max(description.low.insertion, start.insertion - most.insertion),
-            min(description.high.insertion, start.insertion + most.insertion),
+            min(description.high.insertion, start.insertion + most.insertion, deepest),
         )
         yaw, pitch, insertion, roll, jaw = (abs(a - b) for a, b in zip(start, goal, strict=True))
         reach = description.high.insertion + description.jaw_length
         travel = insertion + reach * (yaw + pitch) + description.jaw_length * (roll + jaw / 2)
         sweep = travel + most.insertion if travel else 0.0
         return _Move(side, start, goal, insertion_range, travel, sweep, goal != free_goal, [], [])
+
+    def _insertion_above_pegs(self, side: Side, pose: Joints) -> float:
+        """Return the deepest insertion at which the jaws, with a ring in them, clear the pegs."""
+        box = self._description
+        lowest = box.board_top.z + box.peg_height + box.ring_radius + box.ring_tube_radius
+        steepness = max(-shaft_direction(pose).z, _TOLERANCE)
+        return (box.pivot(side).z - lowest) / steepness - box.jaw_length
 
     def _is_outside(self, side: Side, gaps: list[float]) -> bool:
         pairs = zip(self._clearances.pairs(side), gaps, strict=True)
@@ -155,7 +164,7 @@ class Resolver:
                     continue
                 before = move.pose
                 self._substep(move, approach(before, move.goal, stride))
-                move.stuck = move.pose == before
+                move.stuck = math.dist(move.pose, before) < _TOLERANCE
                 if not move.stuck:  # it may have made way for the other tool
                     for other in moves:
                         other.stuck = other.stuck and all(pair.normal for pair in other.pairs)

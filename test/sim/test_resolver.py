@@ -76,7 +76,7 @@ def settle(description, targets, load=None, start=None):
         }
         resolved = resolver.resolve(requests, RATES, 1 / 60)
         poses, before = {side: resolved[side].pose for side in Side}, poses
-        if poses == before:
+        if all(math.dist(poses[side], before[side]) < 1e-12 for side in Side):
             break
     return resolved
 
@@ -131,6 +131,13 @@ def test_walls_and_the_view_stop_a_tool_without_a_contact(description, tip, limi
     assert limit in resolved.limits
     assert Obstacle.TOOL not in [contact.other for contact in resolved.contacts]
     assert plane_gap(description, LEFT, resolved.pose, all_planes(description)) > CLEARANCE - 1e-9
+
+
+@pytest.mark.parametrize("beyond", [Point(-0.07, 0.04, -0.066), Point(-0.025, -0.03, -0.066)])
+def test_a_tool_pushed_against_a_wall_does_not_dive_among_the_pegs(description, beyond):
+    pose = settle(description, {LEFT: pose_for_tip(description, LEFT, beyond)})[LEFT].pose
+    lowest = min(end.z for end in tool_points(description, LEFT, pose).jaw_ends)
+    assert lowest > description.board_top.z + description.peg_height + 0.004
 
 
 def test_the_tools_stop_each_other(description):
