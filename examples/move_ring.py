@@ -31,6 +31,7 @@ class RingMover(Node):
         self.listen(Description, "description", latched)
         self.servo_cp = self.create_publisher(PoseStamped, "left/servo_cp", 1)
         self.servo_jaw = self.create_publisher(JointState, "left/jaw/servo_jp", 1)
+        print("waiting for `lapsim run --input external`", flush=True)
         while len(self.latest) < 3:
             rclpy.spin_once(self)
 

@@ -16,7 +16,7 @@ from lapsim_ros.install.model import find_model
 OPENCV = "opencv-contrib-python"  # What mediapipe asks for: a superset of the other three.
 _OPENCV_WHEELS = {OPENCV, f"{OPENCV}-headless", "opencv-python", "opencv-python-headless"}
 SHARED_MEMORY = Path("/dev/shm")
-SHARED_MEMORY_BYTES = 256 * 2**20  # Each node takes the 16 MB segment of config/fastdds.xml.
+SHARED_MEMORY_BYTES = 256 * 2**20  # Each node takes a 16 MB segment to send through.
 _REINSTALL = "install lapsim_ros again (see docs/install.md)"
 
 

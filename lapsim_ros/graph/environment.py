@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from lapsim_ros.graph.transport import domain_id
+from lapsim_ros.install.system import require_middleware
 
 _DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 # Idle worker threads spin, and take the core that hand tracking needs.
@@ -13,7 +14,9 @@ _KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": st
 
 def node_environment(current: Mapping[str, str], *, network: bool = False) -> dict[str, str]:
     """Return the variables to add for a node. Without `network`, ROS stays on this host."""
-    domain_id(current)  # so that one line refuses it, and not one for each node
+    # Checked here, so that one line refuses them, and not a crash of each node.
+    domain_id(current)
+    require_middleware(current.get("RMW_IMPLEMENTATION", ""))
     added = {**THREAD_LIMITS, **_KEEP_HEAP, _DISCOVERY_RANGE: "LOCALHOST"}
     added = {name: value for name, value in added.items() if name not in current}
     if network:

@@ -60,6 +60,8 @@ class Plan:
 
     def environment(self, node: str) -> dict[str, str]:
         """Return the variables that a node needs besides those of all nodes."""
+        if node == "simulator":
+            return {"MUJOCO_GL": "disable"}  # it draws nothing, and looking for OpenGL is slow
         settings = self.nodes[node]
         spared = (node == "recorder" and not (settings.camera or settings.topics)) or (
             node == "viewer" and (settings.headless or not settings.show_camera)

@@ -60,6 +60,15 @@ def require_one_ros() -> None:
             )
 
 
+def require_middleware(name: str) -> None:
+    """Raise if `RMW_IMPLEMENTATION` names one that the ROS wheels lack."""
+    if name and ros_is_wheels() and not Path(sys.prefix, "lib", f"lib{name}.so").exists():
+        raise LapsimError(
+            f"RMW_IMPLEMENTATION is '{name}', but this install's ROS has only Fast DDS; "
+            "run `unset RMW_IMPLEMENTATION`, or build with colcon (see docs/install.md)"
+        )
+
+
 def missing_libraries() -> dict[str, str]:
     """Return the system libraries that do not load, each with its apt package."""
     return {name: package for name, package in LIBRARIES.items() if not _loads(name)}

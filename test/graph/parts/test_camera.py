@@ -42,6 +42,10 @@ def test_a_short_clip_waits_a_while_for_an_attempt_to_save(tmp_path, attempt, en
     statuses = probe.publisher(topics.TASK_STATUS)
     scheduler.run(3)
     if attempt:
-        statuses.publish(TaskStatus(stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()))
+        statuses.publish(
+            TaskStatus(
+                stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()
+            )
+        )
     scheduler.run(20)
     assert scheduler.elapsed == pytest.approx(ends_at, abs=0.1)
