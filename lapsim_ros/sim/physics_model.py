@@ -86,7 +86,6 @@ def physics_xml(description: Description, seats: Sequence[int]) -> str:
     tools = "".join(_tool(description, side) for side in Side)
     rings = "".join(_ring(description, index, seat) for index, seat in enumerate(seats))
     couplings = "".join(f'<joint joint1="{side}_jaw_a" joint2="{side}_jaw_b"/>' for side in Side)
-    # With a `torquescale` of a ring's size, a weld would be too limp to level a tipped ring.
     welds = "".join(
         f'<weld name="ring_{index}_{carrier}" class="assist" body1="{carrier}" '
         f'body2="ring_{index}"/>'

@@ -60,6 +60,7 @@ class _Move:
     pose: Joints
     goal: Joints
     insertion_range: tuple[float, float]  # what the joint's range and its rate limit leave
+    deepest: float  # m below the pivot, for the ends of the jaws
     travel: float  # m; no point of the tool goes further on the way to the goal
     sweep: float  # m; nor further than this, if it has to give way in insertion
     leashed: bool
@@ -103,29 +104,35 @@ class Resolver:
     ) -> _Move:
         start, description = request.start, self._description
         most = Joints(*(rate * seconds for rate in rates))
+        deepest = self._deepest(side, request)
         if request.measured and self._is_outside(side, gaps):
-            most = _homing_step(start, request.target, rates, seconds)
+            most, deepest = _homing_step(start, request.target, rates, seconds), math.inf
         goal = free_goal = approach(start, request.target, most)
         if request.measured:
             goal = _leashed(start, goal, request.measured)
-        # The walls meet the shaft at a shallow angle, so sliding on them would dive among the pegs.
-        deepest = max(start.insertion, goal.insertion, self._insertion_above_pegs(side, start))
         insertion_range = (
             max(description.low.insertion, start.insertion - most.insertion),
-            min(description.high.insertion, start.insertion + most.insertion, deepest),
+            min(description.high.insertion, start.insertion + most.insertion),
         )
         yaw, pitch, insertion, roll, jaw = (abs(a - b) for a, b in zip(start, goal, strict=True))
         reach = description.high.insertion + description.jaw_length
         travel = insertion + reach * (yaw + pitch) + description.jaw_length * (roll + jaw / 2)
         sweep = travel + most.insertion if travel else 0.0
-        return _Move(side, start, goal, insertion_range, travel, sweep, goal != free_goal, [], [])
+        leashed = goal != free_goal
+        return _Move(side, start, goal, insertion_range, deepest, travel, sweep, leashed, [], [])
 
-    def _insertion_above_pegs(self, side: Side, pose: Joints) -> float:
-        """Return the deepest insertion at which the jaws, with a ring in them, clear the pegs."""
+    def _deepest(self, side: Side, request: Request) -> float:
+        """Return how far below the pivot the jaws may give way.
+
+        The walls meet the shaft at a shallow angle, so a slide on them would dive among the pegs.
+        """
         box = self._description
-        lowest = box.board_top.z + box.peg_height + box.ring_radius + box.ring_tube_radius
-        steepness = max(-shaft_direction(pose).z, _TOLERANCE)
-        return (box.pivot(side).z - lowest) / steepness - box.jaw_length
+        above_pegs = box.board_top.z + box.peg_height + box.ring_radius + box.ring_tube_radius
+        now, wanted = (
+            (pose.insertion + box.jaw_length) * -shaft_direction(pose).z
+            for pose in (request.start, request.target)
+        )
+        return max(box.pivot(side).z - above_pegs, now + _TOLERANCE, wanted + _TOUCHING)
 
     def _is_outside(self, side: Side, gaps: list[float]) -> bool:
         pairs = zip(self._clearances.pairs(side), gaps, strict=True)
@@ -214,15 +221,16 @@ class Resolver:
 
     def _admit(self, move: _Move, pose: Joints) -> Joints | None:
         """Return `pose`, its insertion changed if the planes need it, or None if it is barred."""
-        slacks = self._slacks(move, pose)
+        slacks, shaft = self._slacks(move, pose), shaft_direction(pose)
         low, high = move.insertion_range
+        if shaft.z < 0:
+            high = min(high, move.deepest / -shaft.z - self._description.jaw_length)
         if min(slacks) >= 0 and low <= pose.insertion <= high:
             return pose
         low, high = (
             max(low, move.pose.insertion - SUBSTEP),
             min(high, move.pose.insertion + SUBSTEP),
         )
-        shaft = shaft_direction(pose)
         for pair, slack in zip(move.pairs, slacks, strict=True):
             if not pair.normal or slack > 2 * SUBSTEP:
                 continue

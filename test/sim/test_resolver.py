@@ -133,11 +133,16 @@ def test_walls_and_the_view_stop_a_tool_without_a_contact(description, tip, limi
     assert plane_gap(description, LEFT, resolved.pose, all_planes(description)) > CLEARANCE - 1e-9
 
 
-@pytest.mark.parametrize("beyond", [Point(-0.07, 0.04, -0.066), Point(-0.025, -0.03, -0.066)])
-def test_a_tool_pushed_against_a_wall_does_not_dive_among_the_pegs(description, beyond):
-    pose = settle(description, {LEFT: pose_for_tip(description, LEFT, beyond)})[LEFT].pose
-    lowest = min(end.z for end in tool_points(description, LEFT, pose).jaw_ends)
+@pytest.mark.parametrize("beyond", [[(-0.07, 0.04)], [(0.02, -0.03), (-0.04, -0.03)]])
+def test_a_tool_led_along_a_wall_does_not_dive_among_the_pegs(description, beyond):
+    poses = {side: description.neutral(side) for side in Side}
+    for x, y in beyond:
+        target = pose_for_tip(description, LEFT, Point(x, y, -0.066))
+        poses[LEFT] = settle(description, {LEFT: target}, start=poses)[LEFT].pose
+    lowest = min(end.z for end in tool_points(description, LEFT, poses[LEFT]).jaw_ends)
     assert lowest > description.board_top.z + description.peg_height + 0.004
+    home = description.neutral(LEFT)
+    assert settle(description, {LEFT: home}, start=poses)[LEFT].pose == home
 
 
 def test_the_tools_stop_each_other(description):
