@@ -7,7 +7,7 @@ import sys
 from pkgutil import resolve_name
 
 from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.environment import node_environment
+from lapsim_ros.graph.environment import unset_defaults
 
 TIMEOUT_SECONDS = 60.0
 
@@ -18,7 +18,7 @@ def run_isolated(check: str, *arguments: str, fix: str, timeout: float = TIMEOUT
     Its `LapsimError` is raised here. So is any other failure, worded with `fix`.
     """
     command = [sys.executable, "-P", "-m", __name__, check, *arguments]
-    environment = os.environ | node_environment(os.environ)
+    environment = os.environ | unset_defaults(os.environ)
     try:
         child = subprocess.run(
             command, env=environment, capture_output=True, text=True, timeout=timeout, check=False

@@ -10,6 +10,7 @@ from pathlib import Path
 from lapsim_ros.doctor.finding import Finding, Verdict, examine
 from lapsim_ros.doctor.isolated import run_isolated
 from lapsim_ros.errors import LapsimError
+from lapsim_ros.graph.environment import check_ros_variables
 from lapsim_ros.install import system
 from lapsim_ros.install.model import find_model
 
@@ -85,6 +86,7 @@ def _model() -> str:
 
 def _middleware() -> str:
     system.require_one_ros()
+    check_ros_variables(os.environ)
     fix = f"check RMW_IMPLEMENTATION and ROS_DOMAIN_ID, or {_REINSTALL}"
     return run_isolated("lapsim_ros.nodes._loopback:exchange_picture", fix=fix)
 

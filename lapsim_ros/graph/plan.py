@@ -62,11 +62,16 @@ class Plan:
         """Return the variables that a node needs besides those of all nodes."""
         if node == "simulator":
             return {"MUJOCO_GL": "disable"}  # it draws nothing, and looking for OpenGL is slow
+        return {} if self._may_read_pictures(node) else {NO_PICTURES: "1"}
+
+    def _may_read_pictures(self, node: str) -> bool:
         settings = self.nodes[node]
-        spared = (node == "recorder" and not (settings.camera or settings.topics)) or (
-            node == "viewer" and (settings.headless or not settings.show_camera)
-        )
-        return {NO_PICTURES: "1"} if spared else {}
+        if node == "recorder":
+            return bool(settings.camera or settings.topics)
+        if node == "viewer":
+            filmed = settings.input == "hands" and "virtual_operator" not in self.nodes
+            return bool(filmed and settings.show_camera and not settings.headless)
+        return True
 
     def parameters(self, node: str) -> dict[str, Any]:
         """Return the ROS parameters that give a node its settings: those not at their default."""

@@ -1,7 +1,8 @@
 """Choose a process's Fast DDS profile. The two files in config/ say why they differ."""
 
+import filecmp
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import metadata
 from pathlib import Path
 
@@ -39,14 +40,21 @@ def transport_environment(current: Mapping[str, str], *, pictures: bool = False)
     """Return the variables that give a process its profile, unless the user has their own."""
     added = {"LAPSIM_PORT_OFFSET": str(_fresh_port_offset(domain_id(current)))}
     folder = share_dir() / "config"
-    usual, reader = ((folder / name).resolve() for name in _PROFILES)
+    usual, reader = (folder / name for name in _PROFILES)
     names = [_JAZZY_VARIABLE, _LATER_VARIABLE]
     # One of ours was exported for a camera driver or a parent, and is no wish for all nodes.
-    if any(Path(current.get(name) or usual).resolve() not in (usual, reader) for name in names):
+    if not all(_is_copy(current.get(name) or usual, of=(usual, reader)) for name in names):
         return added
     if _JAZZY_VARIABLE not in current and _is_after_jazzy():
         names.remove(_JAZZY_VARIABLE)  # each node would warn of it
     return added | dict.fromkeys(names, str(reader if pictures else usual))
+
+
+def _is_copy(file: str | Path, of: Iterable[Path]) -> bool:
+    try:
+        return any(filecmp.cmp(file, original, shallow=False) for original in of)
+    except OSError:
+        return False
 
 
 def _is_after_jazzy() -> bool:

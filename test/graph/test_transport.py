@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ def reads_shared_memory(current, node):
     ("given", "readers"),
     [
         ({}, ["hand_tracker", "viewer"]),
+        ({"input": "keyboard"}, []),
         ({"headless": True}, ["hand_tracker"]),
         ({"headless": True, "record_camera": True}, ["hand_tracker", "recorder"]),
     ],
@@ -26,9 +28,10 @@ def test_only_nodes_that_read_pictures_depend_on_shared_memory(given, readers):
     assert [n for n in plan.nodes if reads_shared_memory(plan.environment(n), n)] == readers
 
 
-def test_a_users_own_profile_wins_but_the_one_exported_for_a_driver_does_not():
+def test_a_users_own_profile_wins_but_the_one_exported_for_a_driver_does_not(tmp_path):
     assert not {JAZZY, KILTED} & transport_environment({KILTED: "own.xml"}).keys()
-    assert reads_shared_memory(transport_environment({}), "hand_tracker")
+    checkouts = shutil.copy(transport_environment({})[KILTED], tmp_path)
+    assert reads_shared_memory({KILTED: checkouts}, "hand_tracker")
     assert not reads_shared_memory(transport_environment({}, pictures=True), "simulator")
 
 

@@ -5,7 +5,7 @@ from lapsim_ros.install.paths import find_share_dir, package_version, share_dir,
 
 
 def test_share_dir_holds_what_is_read_at_run_time():
-    for name in ("config/fastdds.xml", "msg/ToolCommand.msg", "package.xml"):
+    for name in ("config/fastdds_picture_reader.xml", "msg/ToolCommand.msg", "package.xml"):
         assert (share_dir() / name).is_file()
 
 

@@ -1,4 +1,6 @@
 import itertools
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +9,8 @@ from lapsim_ros.vision.capture import read_video
 from support.videos import write_video
 
 pytestmark = pytest.mark.graph
+
+SCRIPTED_WEBCAM = Path(__file__).parents[1] / "support" / "scripted_webcam.py"
 
 
 @pytest.mark.parametrize("transport", ["raw", "compressed"])
@@ -36,3 +40,28 @@ def test_a_bad_source_gives_one_line(ros, tmp_path, source, cause):
     assert ros.exit_code(camera) == 2
     (line,) = camera.output().splitlines()
     assert cause in line
+
+
+def test_an_unplugged_or_frozen_webcam_is_named_and_comes_back(ros, tmp_path):
+    state = tmp_path / "state"
+    state.write_text("live")
+    tracked, health = ros.collect(topics.HANDS), ros.collect(topics.DIAGNOSTICS)
+    camera = ros.start(
+        sys.executable, "-P", SCRIPTED_WEBCAM, state, "--ros-args", "-r", "__ns:=/lapsim"
+    )
+    ros.node("hand_tracker")
+
+    def wait_until_said(words):
+        health.clear()
+        ros.wait_for(lambda: any(words in r.message for each in health for r in each.reports))
+
+    ros.wait_for(lambda: tracked)
+    for fault, words in (("unplugged", "plug it in again"), ("frozen", "is frozen")):
+        state.write_text(fault)
+        wait_until_said(words)
+        wait_until_said("no pictures on")
+        tracked.clear()
+        state.write_text("live")
+        ros.wait_for(lambda: len(tracked) > 3)
+        wait_until_said("capturing")
+    assert camera.poll() is None
