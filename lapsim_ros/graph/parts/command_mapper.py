@@ -8,12 +8,14 @@ from lapsim_ros.settings.command_mapper import CommandMapperSettings
 from lapsim_ros.signals.basics import Side
 from lapsim_ros.signals.calibration import Calibration
 from lapsim_ros.signals.description import Description
+from lapsim_ros.signals.directive import Directive
 from lapsim_ros.signals.hands import Hands
 from lapsim_ros.signals.health import Level
 from lapsim_ros.signals.standard import Bool, JointState
 from lapsim_ros.vision.flexion import FINGERS
 
 _FINGER_NAMES = {side: tuple(f"{side}_{finger}" for finger in FINGERS) for side in Side}
+_RECORD_WAIT = 3.0  # s that a restarted mapper gives the latched record to arrive
 
 
 class CommandMapperNode:
@@ -23,12 +25,14 @@ class CommandMapperNode:
         self._ports = ports
         self._mapper = CommandMapper(settings)
         self._refusal = ""
+        self._started = ports.steady()
+        self._live = False
         self._commands = {side: ports.publisher(topics.COMMAND[side]) for side in Side}
         self._flexions = {side: ports.publisher(topics.FLEXION[side]) for side in Side}
         self._in_use = ports.publisher(topics.CALIBRATION_IN_USE)
         ports.subscribe(topics.DESCRIPTION, self._on_description)
         ports.subscribe(topics.CALIBRATION, self._on_calibration)
-        ports.subscribe(topics.DIRECTIVE, self._mapper.obey)
+        ports.subscribe(topics.DIRECTIVE, self._on_directive)
         ports.subscribe(topics.CLUTCH, self._on_clutch)
         ports.subscribe(topics.HANDS, self._on_hands)
         ports.on_settings(self._on_settings)
@@ -38,6 +42,10 @@ class CommandMapperNode:
 
     def _on_description(self, description: Description) -> None:
         self._mapper.description = description
+
+    def _on_directive(self, directive: Directive) -> None:
+        self._live = directive.motion_allowed
+        self._mapper.obey(directive)
 
     def _on_clutch(self, clutch: Bool) -> None:
         self._mapper.clutched = clutch.data
@@ -68,8 +76,14 @@ class CommandMapperNode:
         if self._refusal:
             self._ports.report(Level.WARN, self._refusal)
         elif not (mapper.record and mapper.record.hands):
-            self._ports.report(Level.OK, "waiting for a calibration")
+            self._report_no_record()
         elif mapper.description is None:
             self._ports.report(Level.WARN, "no description has come; start the simulator")
         else:
             self._ports.report(Level.OK, "clutch held" if mapper.clutched else "steering")
+
+    def _report_no_record(self) -> None:
+        if self._live and self._ports.steady() - self._started > _RECORD_WAIT:
+            self._ports.report(Level.WARN, "the calibration is missing; retry to calibrate again")
+        else:
+            self._ports.report(Level.OK, "waiting for a calibration")

@@ -102,6 +102,19 @@ def test_a_restarted_node_joins_the_run_with_the_record_in_use(description):
     assert bench[topics.CALIBRATION] == record
 
 
+def test_a_record_that_both_nodes_lost_is_named_and_a_retry_makes_another(description):
+    bench = Bench(description)
+    bench.send(topics.DIRECTIVE, Directive(attempt=1, motion_allowed=True))
+    bench.show()
+    assert bench.mapper.health.level is Level.OK
+    bench.scheduler.run(3)
+    bench.show()
+    assert "retry to calibrate again" in bench.mapper.health.message
+    bench.send(topics.DIRECTIVE, Directive(attempt=2))
+    assert Stage.PINCH in bench.go_live()
+    assert bench.mapper.health.message == "steering"
+
+
 def test_a_silent_camera_is_named(description):
     bench = Bench(description)
     bench.scheduler.run(1)
