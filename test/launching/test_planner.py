@@ -45,6 +45,12 @@ def test_intercept_renames_the_mappers_commands_alone():
     assert nodes["simulator"]["remappings"] == {}
 
 
+def test_each_node_gets_the_variables_that_lapsim_gives_it():
+    nodes, plan = planner.plan_launch("demo", {})["nodes"], make_plan("demo", {})
+    assert nodes["simulator"]["environment"] == {"MUJOCO_GL": "disable"}
+    assert nodes["viewer"]["environment"] == plan.environment("viewer") != {}
+
+
 def test_a_replay_must_name_its_run(monkeypatch, capsys):
     assert run_planner(monkeypatch, "replay") == 2
     assert "no run is named" in capsys.readouterr().err

@@ -1,17 +1,24 @@
 """Real processes die, and strangers publish, in the middle of a task."""
 
+import json
+import math
 import signal
 
 import numpy as np
 import pytest
 
 from lapsim_ros.graph import topics
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.signals.basics import ZERO_JOINTS, Side
 from lapsim_ros.signals.commands import ToolCommand
 from lapsim_ros.signals.health import Level
+from lapsim_ros.signals.keys import Speed, keys_to_joy
 from lapsim_ros.signals.task import Phase
 
 pytestmark = pytest.mark.graph
+
+
+def is_steered(scene):
+    return scene.directive.motion_allowed and any(scene.tool(side).command.valid for side in Side)
 
 
 class Saboteur:
@@ -41,9 +48,11 @@ class Saboteur:
         ros.wait_for(lambda: any(r.level is not Level.STALE for r in self.reports(node)))
 
     def expect_hold(self):
+        # The referee can be named before the simulator's own patience with it ends.
+        self.ros.wait_for(lambda: self.scenes and not is_steered(self.scenes[-1]))
         self.scenes.clear()
         self.ros.wait_for(lambda: len(self.scenes) > 20)
-        assert len({(s.left.setpoint, s.right.setpoint) for s in self.scenes[5:]}) == 1
+        assert len({(s.left.setpoint, s.right.setpoint) for s in self.scenes}) == 1
 
     def expect_steering(self):
         self.scenes.clear()
@@ -51,11 +60,16 @@ class Saboteur:
 
 
 def test_the_attempt_survives_the_nodes_that_hold_none_of_it_and_a_second_publisher(ros, trainer):
+    records = ros.collect(topics.CALIBRATION)
     run = trainer("demo", "--task=fls")
     saboteur = Saboteur(ros, run)
     run.wait_for_phase(Phase.RUNNING)
-    for node in ("viewer", "recorder", "calibration", "command_mapper", "virtual_operator"):
-        saboteur.kill(node, tools_hold=node in ("command_mapper", "virtual_operator"))
+    for node in ("viewer", "recorder", "calibration"):
+        saboteur.kill(node)
+        saboteur.expect_steering()
+    ros.wait_for(lambda: len(records) > 1)  # until then, the mapper has the only copy
+    for node in ("command_mapper", "virtual_operator"):
+        saboteur.kill(node, tools_hold=True)
         saboteur.expect_steering()
 
     publisher = ros.ports.publisher(topics.COMMAND[Side.LEFT])
@@ -112,3 +126,33 @@ def test_real_hands_work_both_tools_and_the_camera_and_the_tracker_come_back(
     [result] = run.results()
     assert (result["task"], result["outcome"]) == ("beginner", "STOPPED")
     assert not result["simulated_operator"]
+
+
+def test_the_keys_steer_again_after_teleop_and_the_crtk_bridge_die(ros, trainer):
+    run = trainer("run", "--input=keyboard", "--crtk", "--without=viewer")
+    saboteur = Saboteur(ros, run)
+    keys = ros.ports.publisher(topics.KEYS)
+
+    def roll_to_and_fro():
+        push = ZERO_JOINTS._replace(roll=math.sin(3 * ros.ports.steady()))
+        keys.publish(keys_to_joy(dict.fromkeys(Side, push), Speed.NORMAL, ros.ports.now()))
+
+    ros.ports.every(0.05, roll_to_and_fro)
+    run.wait_until_live()
+    for node in ("teleop", "crtk_bridge"):
+        saboteur.kill(node, tools_hold=node == "teleop")
+        saboteur.expect_steering()
+    assert run.status.trial.attempt == 1
+    run.process.terminate()
+    assert ros.exit_code(run.process) == 0
+
+
+def test_a_visit_begins_again_after_the_point_visitor_dies(ros, trainer, tmp_path):
+    points = [{"tool": "left", "position": [x, 0.03, -0.1]} for x in (-0.02, 0.0)]
+    (tmp_path / "points.yaml").write_text(json.dumps({"points": points}))
+    run = trainer("run", "--points", "points.yaml")
+    saboteur = Saboteur(ros, run)
+    saboteur.expect_steering()
+    saboteur.kill("point_visitor", tools_hold=True)
+    assert ros.exit_code(run.process) == 0
+    assert "reached 2 of 2 points" in run.process.output()
