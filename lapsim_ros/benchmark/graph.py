@@ -102,6 +102,9 @@ def _latencies(watch: Stopwatch, begin: float, end: float) -> dict[str, float]:
     frames = [stamp for stamp in tracked if stamp in commands and stamp in setpoints]
     if not frames:
         raise LapsimError("no frame reached the simulator; run `lapsim doctor`")
+    for stamp in frames:  # our copy of a message can arrive after the answer to it
+        commands[stamp] = min(commands[stamp], setpoints[stamp])
+        hands[stamp] = min(hands[stamp], commands[stamp])
     figures = {
         "tracked_fps": len(tracked) / (end - _DRAIN_SECONDS - begin),
         **spread("frame_to_hands", [hands[stamp] - stamp for stamp in frames]),
