@@ -33,6 +33,12 @@ def counts_so_far(out):
     return {}
 
 
+def recorded_so_far(out, topic):
+    with contextlib.suppress(LapsimError):
+        return [signal for _, _, signal in Bag(out / "bag").signals(topic)]
+    return []
+
+
 def test_pictures_and_a_labs_topic_are_recorded_and_outlive_a_kill(ros, tmp_path):
     out, node = tmp_path / "run", ros.ports.node
     recorder = ros.node("recorder", {"out": str(out), "camera": True, "topics": ["/lab/force"]})
@@ -84,7 +90,7 @@ def test_a_real_time_run_under_a_looping_clock_is_scored_again_exactly(
     source = Bag(demo_run(tmp_path_factory) / "bag")
     grasp = next(time for time, _, e in source.signals(topics.TASK_EVENTS) if e.kind == "grasp")
     out = tmp_path / "run"
-    scenes, events = ros.collect(topics.SCENE), ros.collect(topics.TASK_EVENTS)
+    scenes = ros.collect(topics.SCENE)
     words = ("--input", "external", "--without", "crtk_bridge,viewer", "--task", "structured")
     trainer = ros.lapsim("run", *words, "--use-sim-time", "--out", out)
     LoopingPlayer(ros, source, grasp - 1.5, grasp)
@@ -94,12 +100,21 @@ def test_a_real_time_run_under_a_looping_clock_is_scored_again_exactly(
         after = scenes[jumps[-1] :] if jumps else []
         return len({tuple(s.tool(side).measured for side in Side) for s in after}) > 5
 
-    ros.wait_for(lambda: moves_after_a_jump() and counts_so_far(out).get("/lapsim/task/status"))
+    # Any two nodes may find each other seconds after the rest, so the bag says what was heard.
+    def has_old_settings():
+        return "simulator" in {settings.node for settings in recorded_so_far(out, topics.SETTINGS)}
+
+    def has_the_change():
+        events = recorded_so_far(out, topics.TASK_EVENTS)
+        return any(event.kind is EventKind.SETTING_CHANGED for event in events)
+
+    ros.wait_for(moves_after_a_jump)
+    ros.wait_for(lambda: has_old_settings() and recorded_so_far(out, topics.TASK_STATUS))
     client = ros.ports.node.create_client(SetParameters, "simulator/set_parameters")
     ros.wait_for(client.service_is_ready)
     change = Parameter("max_rates.yaw", value=0.5).to_parameter_msg()
     client.call_async(SetParameters.Request(parameters=[change]))
-    ros.wait_for(lambda: any(event.kind is EventKind.SETTING_CHANGED for event in events))
+    ros.wait_for(has_the_change)
     scenes.clear()
     ros.wait_for(moves_after_a_jump)
     trainer.terminate()
