@@ -1,5 +1,6 @@
 """Fixtures that tests of every package use, and how tests share the cores."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -26,6 +27,15 @@ def pytest_runtest_setup(item):
     """Let the other tests take only what the real-time ones leave."""
     if "PYTEST_XDIST_WORKER" in os.environ and not item.get_closest_marker("graph"):
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+@pytest.fixture(autouse=True)
+def _keep_logging():
+    """The command binds its logger to a stderr that pytest closes after the test."""
+    logger = logging.getLogger("lapsim")
+    before = logger.handlers, logger.level, logger.propagate
+    yield
+    logger.handlers, logger.level, logger.propagate = before
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 
 import cv2
@@ -17,9 +16,6 @@ def reach(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(variable, raising=False)
-    for name in ("handlers", "level", "propagate"):  # so that `main`'s changes are undone
-        logger = logging.getLogger("lapsim")
-        monkeypatch.setattr(logger, name, getattr(logger, name))
 
     def run(*words, exit_code=0):
         assert main(["reach", *words]) == exit_code
