@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError
 from lapsim_ros.graph.announce import Announcer
 from lapsim_ros.graph.transport import reads_pictures, transport_environment
+from lapsim_ros.nodes._deadline import exit_if_stuck
 from lapsim_ros.nodes._parameters import declare_settings
 from lapsim_ros.nodes._ports import RosPorts
 from lapsim_ros.nodes._waiting import Chores
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 _SPIN_SECONDS = 0.1  # Python runs signal handlers only between waits
 _LINGER_SECONDS = 3.0
+_TEARDOWN_SECONDS = 5
+_CRASH_EXIT_CODE = 1
 
 
 def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], object]) -> int:
@@ -33,17 +36,22 @@ def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], 
     # Our own handlers keep the context alive, so that a node can still publish its last words.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _frame: signals.append(received))
+    exit_code, ros = _CRASH_EXIT_CODE, ExitStack()
     try:
-        with _ros_node(name) as node:
-            _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
+        node = ros.enter_context(_ros_node(name))
+        _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
+        exit_code = 0
     except LapsimError as error:
         sys.stderr.write(f"{name}: {error}\n")
-        return BAD_INPUT_EXIT_CODE
+        exit_code = BAD_INPUT_EXIT_CODE
     finally:
         # A second signal must not turn a clean exit into a failed one while Python unloads.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
-    return 0
+        # Fast DDS 2.14 can spin for ever if it hears of another node's leaving as this one leaves.
+        with exit_if_stuck(_TEARDOWN_SECONDS, exit_code):
+            ros.close()
+    return exit_code
 
 
 @contextmanager

@@ -71,6 +71,7 @@ def test_two_trainers_side_by_side_and_each_way_of_ending(ros, trainer):
         assert ros.exit_code(run.process) == 0
         assert [result["outcome"] for result in run.results()] == ["STOPPED"]
         assert "Traceback" not in run.process.output()
+        assert "did not stop" not in run.process.output()
     assert len(nodes) == 10
     assert psutil.wait_procs(nodes, timeout=0)[1] == []
 
