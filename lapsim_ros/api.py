@@ -15,19 +15,19 @@ from numpy.typing import ArrayLike
 
 from lapsim_ros.analysis import metrics, motion
 from lapsim_ros.analysis.samples import Samples, ToolSamples, load_recording
+from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.smoothness import ldlj, sparc
 from lapsim_ros.analysis.track import prepare
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.kinematics import pose_for_contact
-from lapsim_ros.graph.lockstep import Observation, Trainer
-from lapsim_ros.settings.analysis import AnalysisSettings
-from lapsim_ros.settings.declare import build
-from lapsim_ros.signals.basics import Joints, Point, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import RingStatus, Scene
-from lapsim_ros.signals.task import Goal, TaskEvent
-from lapsim_ros.tasks.task import Journey, Task, Verdict
-from lapsim_ros.telemetry.result_file import to_document
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.kinematics import pose_for_contact
+from lapsim_ros.core.parameters import build
+from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import RingStatus, Scene
+from lapsim_ros.core.types.task import Goal, TaskEvent
+from lapsim_ros.exercises.peg_transfer.task import Journey, Task, Verdict
+from lapsim_ros.recording.result_file import to_document
+from lapsim_ros.runtime.trainer import Observation, Trainer
 
 __all__ = [
     "Description",

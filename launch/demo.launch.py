@@ -7,7 +7,7 @@ The arguments are the options of `lapsim demo`, and `rviz`. `--show-args` descri
 
 from launch import LaunchDescription
 
-from lapsim_ros.launching.description import describe
+from lapsim_ros.runtime.launching.description import describe
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -7,7 +7,7 @@ The arguments are the options of `lapsim replay`, and `rviz`. `--show-args` desc
 
 from launch import LaunchDescription
 
-from lapsim_ros.launching.description import describe
+from lapsim_ros.runtime.launching.description import describe
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -30,9 +30,9 @@ if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything 
     )
 sys.path.insert(0, str(SOURCE))
 
-from lapsim_ros.errors import LapsimError  # noqa: E402
-from lapsim_ros.install import system  # noqa: E402
-from lapsim_ros.install.paths import user_data_dir  # noqa: E402
+from lapsim_ros.core import system  # noqa: E402
+from lapsim_ros.core.errors import LapsimError  # noqa: E402
+from lapsim_ros.core.paths import user_data_dir  # noqa: E402
 
 
 class Environment:
@@ -87,7 +87,7 @@ class Environment:
 
     def install_model(self) -> None:
         """Fetch the hand model, unless an intact one is there."""
-        self.run("-m", "lapsim_ros.install.model")
+        self.run("-m", "lapsim_ros.vision.model")
 
 
 def require_system() -> None:

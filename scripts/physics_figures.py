@@ -5,13 +5,14 @@ import math
 import sys
 import time
 
-from lapsim_ros.graph import in_process, topics
-from lapsim_ros.graph.plan import Plan, make_plan
-from lapsim_ros.settings.simulator import GRASP_MODES
-from lapsim_ros.signals.scene import Scene
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.referee.referee import Referee
+from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime.plan import Plan, make_plan
 from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.settings import GRASP_MODES
 from lapsim_ros.sim.world import World
-from lapsim_ros.tasks.referee import Referee
 
 _LONGEST_DEMO = 330.0  # s
 

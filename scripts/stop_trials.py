@@ -11,9 +11,9 @@ from contextlib import ExitStack
 import rclpy
 from std_srvs.srv import Trigger
 
-from lapsim_ros.benchmark.hold import RigDemo, rig_demo
-from lapsim_ros.benchmark.trainer import LAPSIM
-from lapsim_ros.graph import topics
+from lapsim_ros.cli.benchmark.hold import RigDemo, rig_demo
+from lapsim_ros.cli.benchmark.trainer import LAPSIM
+from lapsim_ros.core import topics
 
 
 def stop(demo: RigDemo) -> tuple[bool, float]:

@@ -6,7 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from lapsim_ros.settings.box import BoxSettings
+from lapsim_ros.core.types.task import Trial
+from lapsim_ros.exercises.catalogue import make_task
+from lapsim_ros.referee.scorer import Scorer
+from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.sim.box import BoxSettings
+from support.scenes import Script
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -54,6 +59,20 @@ def shared_data():
 @pytest.fixture(scope="session")
 def description():
     return BoxSettings().describe("snap")
+
+
+@pytest.fixture
+def play(description):
+    """Start an attempt at a task; give its scorer, and a script that feeds it."""
+
+    def start(task, **settings):
+        rules = make_task(RefereeSettings(task=task, **settings), description)
+        scorer = Scorer(rules, Trial(attempt=1, task=task), description)
+        script = Script(description, scorer.observe, rules.start_seats)
+        script.step()
+        return scorer, script
+
+    return start
 
 
 @pytest.fixture

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from lapsim_ros.graph import table, topics
-from lapsim_ros.graph.plan import make_plan
-from lapsim_ros.signals.task import EventKind
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.runtime import table
+from lapsim_ros.runtime.plan import make_plan
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from lapsim_ros import api
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.recorder import recorded_topics
-from lapsim_ros.settings.recorder import RecorderSettings
-from lapsim_ros.telemetry.result_file import SCHEMA_VERSION
-from lapsim_ros.wire.bag_reader import Bag
-from lapsim_ros.wire.message_types import type_hash, typestore
+from lapsim_ros.core import topics
+from lapsim_ros.core.conversions.message_types import type_hash, typestore
+from lapsim_ros.nodes.parts.recorder import recorded_topics
+from lapsim_ros.recording.bags.reader import Bag
+from lapsim_ros.recording.result_file import SCHEMA_VERSION
+from lapsim_ros.recording.settings import RecorderSettings
 from support.runs import digests, lapsim, replay, result_in
 
 FIXTURES = Path(__file__).parent / "fixtures"

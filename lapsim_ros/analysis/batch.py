@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from tqdm import tqdm
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lapsim_ros.analysis.glossary import METRICS
 from lapsim_ros.analysis.metrics import HAND_METRICS, WHOLE_METRICS
-from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.core.types.basics import Joints, Side
 
 
 class Column(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lapsim_ros.telemetry.result_file import SavedResult
+from lapsim_ros.recording.result_file import SavedResult
 
 _NODES = ("simulator", "referee", "command_mapper", "teleop", "virtual_operator", "viewer")
 _INCIDENTAL = {

@@ -15,10 +15,10 @@ from lapsim_ros.analysis.comparable import headline_setup, setup_of
 from lapsim_ros.analysis.files import replacing
 from lapsim_ros.analysis.metrics import Analysis, analyse
 from lapsim_ros.analysis.samples import Recording, load_recording
+from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.spreadsheet import as_text, is_evaluated
-from lapsim_ros.settings.analysis import AnalysisSettings
-from lapsim_ros.settings.declare import flatten
-from lapsim_ros.signals.basics import NO_INDEX, Side
+from lapsim_ros.core.parameters import flatten
+from lapsim_ros.core.types.basics import NO_INDEX, Side
 
 _Row = dict[str, object]
 

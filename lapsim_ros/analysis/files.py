@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 
 
 @contextmanager

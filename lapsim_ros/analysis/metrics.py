@@ -14,10 +14,10 @@ from lapsim_ros.analysis.motion import (
     motion_metrics,
 )
 from lapsim_ros.analysis.samples import Recording, Samples, ToolSamples
+from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.track import Floats, Stretch, prepare
-from lapsim_ros.settings.analysis import AnalysisSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.task import EventKind, TaskEvent
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.task import EventKind, TaskEvent
 
 _Rows = NDArray[np.intp]
 

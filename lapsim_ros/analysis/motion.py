@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.smoothness import ldlj, sparc
 from lapsim_ros.analysis.track import Floats, Stretch
-from lapsim_ros.settings.analysis import AnalysisSettings
 
 Figures = dict[str, float | None]  # an undefined figure is None
 

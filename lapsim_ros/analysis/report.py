@@ -10,9 +10,9 @@ from lapsim_ros.analysis.comparable import describe_setup
 from lapsim_ros.analysis.metrics import HAND_METRICS, Analysis, analyse, tip_tracks
 from lapsim_ros.analysis.pages import save_page
 from lapsim_ros.analysis.samples import Recording, load_recording
-from lapsim_ros.settings.analysis import AnalysisSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.task import EventKind, TaskEvent
+from lapsim_ros.analysis.settings import AnalysisSettings
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.task import EventKind, TaskEvent
 
 REPORT_FILE = "report.html"
 

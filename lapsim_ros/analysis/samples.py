@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph import topics
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Obstacle
-from lapsim_ros.signals.task import EventKind, TaskEvent, TaskResult
-from lapsim_ros.telemetry.result_file import SavedResult
-from lapsim_ros.telemetry.run_folder import open_attempt
-from lapsim_ros.wire.bag_format import NANOSECONDS
-from lapsim_ros.wire.bag_reader import Bag
-from lapsim_ros.wire.columns import Columns
+from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Obstacle
+from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult
+from lapsim_ros.recording.bags.columns import Columns
+from lapsim_ros.recording.bags.format import NANOSECONDS
+from lapsim_ros.recording.bags.reader import Bag
+from lapsim_ros.recording.result_file import SavedResult
+from lapsim_ros.recording.run_folder import open_attempt
 
 Floats = NDArray[np.float64]
 

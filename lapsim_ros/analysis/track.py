@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.analysis import AnalysisSettings
+from lapsim_ros.analysis.settings import AnalysisSettings
+from lapsim_ros.core.errors import LapsimError
 
 Floats = NDArray[np.float64]
 

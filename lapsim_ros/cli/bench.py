@@ -6,11 +6,11 @@ import statistics
 import sys
 from pathlib import Path
 
-from lapsim_ros.benchmark import table
+from lapsim_ros.cli.benchmark import table
 from lapsim_ros.cli.flags import add_options
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.options import options
-from lapsim_ros.settings.values import Rule, coerce
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.runtime.options import options
 
 # Where the tests find public footage: beside the checkout.
 _TEST_FOOTAGE = Path("../shared/data/hands/two_hands.mp4")
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         detector = option.parameter.check(arguments.detector or option.default("run"))
         figures |= _graph(video, seconds, runs, detector, window=arguments.window)
     if arguments.only != "graph":
-        from lapsim_ros.benchmark.parts import measure_parts
+        from lapsim_ros.cli.benchmark.parts import measure_parts
 
         print("measuring each part alone", file=sys.stderr)
         figures |= measure_parts()
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _graph(
     video: Path, seconds: float, runs: int, detector: str, *, window: bool
 ) -> dict[str, float]:
-    from lapsim_ros.benchmark.graph import measure_graph
+    from lapsim_ros.cli.benchmark.graph import measure_graph
 
     measured = []
     for number in range(1, runs + 1):

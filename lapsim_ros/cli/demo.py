@@ -3,11 +3,11 @@
 import argparse
 
 from lapsim_ros.cli.flags import add_options, given_options
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph import in_process
-from lapsim_ros.graph.live import run_live, warn
-from lapsim_ros.graph.plan import Plan, make_plan
-from lapsim_ros.graph.supervisor import stop_signals
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime.live import run_live, warn
+from lapsim_ros.runtime.plan import Plan, make_plan
+from lapsim_ros.runtime.supervisor import stop_signals
 
 _LONGEST_FAST_TRIAL = 1200.0  # virtual seconds; not every task has a time limit
 

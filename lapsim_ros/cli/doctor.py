@@ -4,9 +4,9 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 
-from lapsim_ros.doctor.devices import check_cameras, check_serial_ports
-from lapsim_ros.doctor.finding import Finding, Verdict
-from lapsim_ros.doctor.software import check_software
+from lapsim_ros.cli.checks.devices import check_cameras, check_serial_ports
+from lapsim_ros.cli.checks.finding import Finding, Verdict
+from lapsim_ros.cli.checks.software import check_software
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lapsim_ros.analysis.batch import Batch
 from lapsim_ros.analysis.export import save_tables, tables_of
 from lapsim_ros.cli.runs import SOME_RUNS_FAILED, add_runs, analysis_settings
-from lapsim_ros.telemetry.run_folder import find_runs
+from lapsim_ros.recording.run_folder import find_runs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from lapsim_ros.graph.options import options
+from lapsim_ros.runtime.options import options
 
 _METAVARS = {
     "camera": "INDEX|NAME|DEVICE|FILE|topic",

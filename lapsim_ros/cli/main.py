@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from lapsim_ros.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
-from lapsim_ros.graph.environment import THREAD_LIMITS
-from lapsim_ros.install.paths import package_version
-from lapsim_ros.install.system import require_one_ros
+from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
+from lapsim_ros.core.paths import package_version
+from lapsim_ros.core.system import require_one_ros
+from lapsim_ros.runtime.environment import THREAD_LIMITS
 
 # Each is a module here with `add_arguments` and `run`, imported only when it is asked for.
 COMMANDS = {

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from lapsim_ros.install.model import SOURCE_WHEEL, install_model
+from lapsim_ros.vision.model import SOURCE_WHEEL, install_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,9 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.fit import misfits
-from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.fit import misfits
+from lapsim_ros.core.parameter_values import coerce
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.user_path import user_path
 from lapsim_ros.reach import wording
 from lapsim_ros.reach.picker import Picker
 from lapsim_ros.reach.sequence import (
@@ -26,10 +29,7 @@ from lapsim_ros.reach.sequence import (
 from lapsim_ros.reach.surface import BOARD, Surface
 from lapsim_ros.reach.surface_file import load_surface, remember, remembered
 from lapsim_ros.reach.uv_table import Pixel, UvTable
-from lapsim_ros.settings.values import coerce
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.user_path import user_path
+from lapsim_ros.runtime.plan import make_plan
 
 _DEFAULT_PNG = "reach.png"
 _SAMPLE_SHARES = (0.15, 0.5, 0.85)
@@ -149,8 +149,8 @@ def _last_surface(box: Description) -> Surface:
 def _report(picker: Picker, png: Path) -> None:
     import pygame
 
-    from lapsim_ros.display.painter import DESIGN_SIZE, Painter
     from lapsim_ros.reach.page import Page
+    from lapsim_ros.ui.window.painter import DESIGN_SIZE, Painter
 
     if not picker.sequence.points:  # examples, which are not the user's to keep
         picker.file = None

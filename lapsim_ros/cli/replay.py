@@ -7,16 +7,16 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from lapsim_ros.cli.flags import add_options, given_options
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph import in_process
-from lapsim_ros.graph.live import run_live, warn
-from lapsim_ros.graph.options import options
-from lapsim_ros.graph.plan import Plan
-from lapsim_ros.graph.replay_plan import plan_replay, repeats_exactly
-from lapsim_ros.graph.supervisor import stop_signals
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.telemetry.run_folder import Run, open_run
-from lapsim_ros.user_path import user_path
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.recording.run_folder import Run, open_run
+from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime.live import run_live, warn
+from lapsim_ros.runtime.options import options
+from lapsim_ros.runtime.plan import Plan
+from lapsim_ros.runtime.replay_plan import plan_replay, repeats_exactly
+from lapsim_ros.runtime.supervisor import stop_signals
+from lapsim_ros.sim.settings import SimulatorSettings
 
 MISMATCH_EXIT_CODE = 1
 _LABELS = ("participant", "condition")
@@ -68,9 +68,9 @@ def _rescore(
     labels: dict[str, str],
     stopping: Callable[[], bool],
 ) -> int:
-    from lapsim_ros.replay.rerecord import rerecord
-    from lapsim_ros.replay.rescore import Rescorer
-    from lapsim_ros.replay.verdict import judge
+    from lapsim_ros.recording.replay.rerecord import rerecord
+    from lapsim_ros.recording.replay.rescore import Rescorer
+    from lapsim_ros.recording.replay.verdict import judge
 
     if run.recovered:
         _logger.warning("%s was cut short; scoring what was saved", run.folder)

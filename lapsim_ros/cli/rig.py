@@ -8,17 +8,17 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from lapsim_ros.errors import LapsimError, suggest
-from lapsim_ros.geometry.urdf import make_urdf
-from lapsim_ros.graph.plan import make_plan, shipped_or_own
+from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.geometry.urdf import make_urdf
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.hardware.connect import open_bus, open_servos
 from lapsim_ros.hardware.restart import is_stopped
 from lapsim_ros.hardware.rig import BAUD_RATES, EMULATED_PORT, HIGHEST_ID, Rig
 from lapsim_ros.hardware.rig_calibration import RigCalibration, rig_file_text
 from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, load_rig
-from lapsim_ros.hardware.workshop import jog, readdress
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.hardware.servo_setup import jog, readdress
+from lapsim_ros.runtime.plan import make_plan, shipped_or_own
 
 _USUAL_BAUD = 1_000_000
 _POLL_PERIOD = 0.01  # s

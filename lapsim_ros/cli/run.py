@@ -3,8 +3,8 @@
 import argparse
 
 from lapsim_ros.cli.flags import add_options, given_options
-from lapsim_ros.graph.live import run_live
-from lapsim_ros.graph.plan import make_plan
+from lapsim_ros.runtime.live import run_live
+from lapsim_ros.runtime.plan import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

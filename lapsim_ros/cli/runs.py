@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from lapsim_ros.settings.analysis import AnalysisSettings
-from lapsim_ros.settings.declare import build, parameters
+from lapsim_ros.analysis.settings import AnalysisSettings
+from lapsim_ros.core.parameters import build, parameters
 
 SOME_RUNS_FAILED = 1  # the exit code
 

@@ -4,11 +4,11 @@ import argparse
 import os
 import sys
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.environment import node_environment
-from lapsim_ros.graph.transport import transport_environment
-from lapsim_ros.install.system import require_one_ros
-from lapsim_ros.settings.values import Rule, coerce
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.system import require_one_ros
+from lapsim_ros.runtime.environment import node_environment
+from lapsim_ros.runtime.transport import transport_environment
 
 NOT_CONFIRMED = 1  # the exit code
 _CUT_THE_POWER = "CUT THE SERVOS' POWER"
@@ -48,7 +48,7 @@ def _stop(arguments: argparse.Namespace) -> None:
     require_one_ros()
     os.environ.update(node_environment(os.environ, network=arguments.network))
     os.environ.update(transport_environment(os.environ))
-    from lapsim_ros.nodes._stop_client import StopClient
+    from lapsim_ros.runtime.ros.stop_client import StopClient
 
     with StopClient(arguments.namespace) as client:
         fault = client.insist(min(seconds, _FIRST_WAIT))

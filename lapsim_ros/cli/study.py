@@ -14,12 +14,12 @@ from typing import TextIO
 from tqdm import tqdm
 
 from lapsim_ros.cli.flags import add_options, given_options
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.options import options
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.study import table
-from lapsim_ros.study.trial import Score, Trial, play
-from lapsim_ros.user_path import user_path
+from lapsim_ros.cli.studies import table
+from lapsim_ros.cli.studies.trial import Score, Trial, play
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.runtime.options import options
 
 _FACTORS = (
     "task",

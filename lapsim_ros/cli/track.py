@@ -12,10 +12,10 @@ from pathlib import Path
 from lapsim_ros.cli.flags import add_options, given_options
 from lapsim_ros.control import calibration_file
 from lapsim_ros.control.offline import OfflineControl, Row
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.plan import make_plan
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.calibration import Stage
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.calibration import Stage
+from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.vision.flexion import FINGERS
 
 COLUMNS = (

@@ -7,14 +7,14 @@ from typing import Any
 
 import yaml
 
+from lapsim_ros.control.calibration_settings import PROFILES, CalibrationSettings
 from lapsim_ros.control.record import check_record
-from lapsim_ros.errors import LapsimError, suggest
-from lapsim_ros.install.paths import user_data_dir
-from lapsim_ros.settings.calibration import PROFILES, CalibrationSettings
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.settings.yaml_file import blaming, dotted, read_mapping
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import Calibration, HandCalibration
+from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.paths import user_data_dir
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import Calibration, HandCalibration
+from lapsim_ros.core.yaml_file import blaming, dotted, read_mapping
 
 SCHEMA_VERSION = 1
 

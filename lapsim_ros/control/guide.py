@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from lapsim_ros.control import record, rules
+from lapsim_ros.control.calibration_settings import CalibrationSettings
 from lapsim_ros.control.clock import LONGEST_FRAME_GAP, FrameClock
-from lapsim_ros.settings.calibration import CalibrationSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.calibration import Calibration, CalibrationStatus, HandCalibration, Stage
-from lapsim_ros.signals.hands import Hands
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.calibration import Calibration, CalibrationStatus, HandCalibration, Stage
+from lapsim_ros.core.types.hands import Hands
 from lapsim_ros.vision.features import Features, features_by_side, twist
 from lapsim_ros.vision.flexion import is_fist
 

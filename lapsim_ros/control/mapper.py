@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 from lapsim_ros.control.clock import FrameClock
 from lapsim_ros.control.clutch import Clutch
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.control.precise import PreciseSteering
 from lapsim_ros.control.record import check_record
 from lapsim_ros.control.reference import ReferenceSteering
 from lapsim_ros.control.steering import Steering
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.calibration import Calibration, HandCalibration
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.hands import Hands
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.calibration import Calibration, HandCalibration
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.hands import Hands
 from lapsim_ros.vision.features import Features, features_by_side
 from lapsim_ros.vision.flexion import FlexionMeter
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lapsim_ros.control import calibration_file
+from lapsim_ros.control.calibration_settings import CalibrationSettings
 from lapsim_ros.control.guide import Guide
 from lapsim_ros.control.mapper import CommandMapper, HandOutput
-from lapsim_ros.geometry.kinematics import tip_point
-from lapsim_ros.settings.calibration import CalibrationSettings
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import CalibrationStatus
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.hands import Hands
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
+from lapsim_ros.core.geometry.kinematics import tip_point
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import CalibrationStatus
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.hands import Hands
 
 
 class Row(NamedTuple):

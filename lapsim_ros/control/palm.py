@@ -8,8 +8,8 @@ import numpy as np
 from lapsim_ros.control.filters import clamp
 from lapsim_ros.control.hand_shape import ShapeMeter
 from lapsim_ros.control.palm_axis import Axis, Errors
-from lapsim_ros.signals.calibration import HandCalibration
-from lapsim_ros.signals.hands import Flow
+from lapsim_ros.core.types.calibration import HandCalibration
+from lapsim_ros.core.types.hands import Flow
 from lapsim_ros.vision.features import Features
 from lapsim_ros.vision.flexion import STRAIGHT_ANGLES
 

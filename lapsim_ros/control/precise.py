@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from lapsim_ros.control.filters import OneEuro, beyond, clamp, wrap
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.control.palm import PalmEstimator
 from lapsim_ros.control.steering import Deflection
-from lapsim_ros.geometry.kinematics import pose_for_tip, shaft_direction, tip_point
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Joints, Point, Side
-from lapsim_ros.signals.calibration import HandCalibration
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.geometry.kinematics import pose_for_tip, shaft_direction, tip_point
+from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.calibration import HandCalibration
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.vision.features import FINGERTIPS, INDEX_TIP, PALM, THUMB_TIP, Features, twist
 
 _LARGEST_PALM = 0.11  # image widths; a larger hand gets more gain, so that it stays in the picture

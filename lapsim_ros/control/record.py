@@ -8,9 +8,9 @@ import numpy as np
 
 from lapsim_ros.control.filters import clamp
 from lapsim_ros.control.rules import Rules
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import Calibration, HandCalibration
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import Calibration, HandCalibration
 from lapsim_ros.vision.features import Features, orthonormal
 from lapsim_ros.vision.flexion import FINGERS, Array
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from lapsim_ros.control.filters import BoundedAverage, beyond, blend, clamp, wrap
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.control.steering import Deflection
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.calibration import HandCalibration
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.calibration import HandCalibration
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.vision.features import Features, twist
 
 _LONGEST_STEP = 1 / 15  # s

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.calibration import HandCalibration, Stage
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.calibration import HandCalibration, Stage
 from lapsim_ros.vision.features import Features
 from lapsim_ros.vision.flexion import is_fist
 

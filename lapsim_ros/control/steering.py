@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, Protocol
 
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.calibration import HandCalibration
-from lapsim_ros.signals.description import Description
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.calibration import HandCalibration
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.vision.features import Features
 
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lapsim_ros.signals.basics import ZERO_JOINTS, Joints, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.keys import Speed
-from lapsim_ros.signals.scene import Limit, Scene
+from lapsim_ros.core.types.basics import ZERO_JOINTS, Joints, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.keys import Speed
+from lapsim_ros.core.types.scene import Limit, Scene
 
 INPUT_LIFETIME = 0.3  # s after which a silent keyboard or gamepad counts as let go
 

@@ -3,9 +3,9 @@
 import math
 
 from lapsim_ros.control.teleop import Push
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.keys import PadAxis, PadButton
-from lapsim_ros.signals.standard import Joy
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.keys import PadAxis, PadButton
+from lapsim_ros.core.types.standard import Joy
 
 _AXES = {
     Side.LEFT: (PadAxis.LEFT_X, PadAxis.LEFT_Y, PadAxis.LEFT_TRIGGER),

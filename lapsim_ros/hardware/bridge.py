@@ -7,15 +7,15 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import RigMeasurement
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.hardware.driver import Driver, Reading, RigError
 from lapsim_ros.hardware.follower import Follower
 from lapsim_ros.hardware.monitor import Monitor
 from lapsim_ros.hardware.rig import Rig
 from lapsim_ros.hardware.setpoints import Setpoints
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import RigMeasurement
-from lapsim_ros.signals.servos import BridgeState, ServoState
-from lapsim_ros.signals.standard import Reply
 
 _LONGEST_CYCLE = 0.05  # s; after a stall, the goals do not leap to catch up
 _ESTOP_LIFETIME = 1.0  # s for which a message on the topic means that it is still pressed

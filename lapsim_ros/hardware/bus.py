@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.rig import RigJoint
 from lapsim_ros.hardware.serial_port import SerialPort
 

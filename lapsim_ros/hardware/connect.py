@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from lapsim_ros.hardware.bus import ServoBus
-from lapsim_ros.hardware.dynamixel import DynamixelBus
-from lapsim_ros.hardware.feetech import FeetechBus
+from lapsim_ros.hardware.dynamixel.driver import DynamixelBus
+from lapsim_ros.hardware.emulator.process import Emulator
+from lapsim_ros.hardware.feetech.driver import FeetechBus
 from lapsim_ros.hardware.rig import EMULATED_PORT, Rig
 from lapsim_ros.hardware.serial_port import SerialPort
 from lapsim_ros.hardware.servo_driver import ServoDriver
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.virtual.servos.emulator import Emulator
+from lapsim_ros.sim.box import BoxSettings
 
 _BUSES: dict[str, type[DynamixelBus | FeetechBus]] = {
     "dynamixel": DynamixelBus,

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lapsim_ros.geometry import kinematics
-from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Plant, Scene
-from lapsim_ros.signals.standard import JointState
+from lapsim_ros.core.geometry import kinematics
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Plant, Scene
+from lapsim_ros.core.types.standard import JointState
 
 ARM_JOINTS = ("yaw", "pitch", "insertion", "roll")  # the dVRK's order
 JAW_JOINTS = ("jaw",)

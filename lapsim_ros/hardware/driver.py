@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 
 
 class RigError(LapsimError):

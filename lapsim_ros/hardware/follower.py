@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from lapsim_ros.geometry.kinematics import tip_point
+from lapsim_ros.core.geometry.kinematics import tip_point
+from lapsim_ros.core.types.basics import Joints
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.rig import RigJoint
-from lapsim_ros.signals.basics import Joints
-from lapsim_ros.signals.description import Description
 
 SLOW = 0.2  # of the speed limits, while the tool is outside the workspace or the joint ranges
 # How near a setpoint must be to the tool before it is followed; rad and m.

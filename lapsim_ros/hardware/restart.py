@@ -6,8 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from lapsim_ros.core.paths import PACKAGE
 from lapsim_ros.hardware.bridge import EMERGENCY_STOP
-from lapsim_ros.install.paths import PACKAGE
 
 _START_TIME_FIELD = 19  # in /proc/PID/stat, counted from after the program's name
 

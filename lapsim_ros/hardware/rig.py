@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lapsim_ros.signals.basics import Joints, Side
+from lapsim_ros.core.types.basics import Joints, Side
 
 EMULATED_PORT = "emulated"
 ROS_DRIVER = "ros"

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 
 import yaml
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.hardware.bus import ServoBus
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, unit_of
 from lapsim_ros.hardware.rig_file import FORMAT_VERSION
 from lapsim_ros.hardware.servo_driver import store_settings
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.signals.basics import Joints, Side
 
 # Shows a prompt and returns the line typed, calling its second argument all the while.
 Ask = Callable[[str, Callable[[], None]], str]

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lapsim_ros.errors import LapsimError, suggest
+from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.parameters import build, param, parameters
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.yaml_file import blaming, read_mapping
 from lapsim_ros.hardware.rig import (
     BAUD_RATES,
     EMULATED_PORT,
@@ -19,10 +23,6 @@ from lapsim_ros.hardware.rig import (
     RosTopics,
     default_max_error,
 )
-from lapsim_ros.settings.declare import build, param, parameters
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.settings.yaml_file import blaming, read_mapping
-from lapsim_ros.signals.basics import Joints, Side
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from lapsim_ros.core.types.standard import JointState
 from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.rig import Rig, RosTopics
-from lapsim_ros.signals.standard import JointState
 
 _STATE_LIFETIME = 0.15  # s after its arrival
 

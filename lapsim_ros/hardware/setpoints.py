@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.description import Description
 
 SETPOINT_LIFETIME = 0.1  # s after its arrival; it leaves the servos as long again to come to rest
 _SETTLING_TIME = 1.0  # s for which one source must have been alone, and within which it was heard

@@ -1,10 +1,10 @@
 """The `calibration` node as a process."""
 
-from lapsim_ros.graph.parts.calibration import CalibrationNode
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._priority import lower_priority
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.calibration import CalibrationSettings
+from lapsim_ros.control.calibration_settings import CalibrationSettings
+from lapsim_ros.nodes.parts.calibration import CalibrationNode
+from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
 
 _NICENESS = 5
 

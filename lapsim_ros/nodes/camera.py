@@ -3,15 +3,15 @@
 import cv2
 from sensor_msgs.msg import CompressedImage
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.camera import CameraNode
-from lapsim_ros.nodes._camera_feed import COMPRESSED_TOPIC
-from lapsim_ros.nodes._ports import RosPorts, qos
-from lapsim_ros.nodes._priority import keep_off_the_trackers_core
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.camera import CameraSettings
-from lapsim_ros.signals.standard import Image
-from lapsim_ros.wire.images import compressed_fields_of
+from lapsim_ros.core import topics
+from lapsim_ros.core.conversions.images import compressed_fields_of
+from lapsim_ros.core.types.standard import Image
+from lapsim_ros.nodes.parts.camera import CameraNode
+from lapsim_ros.runtime.priority import keep_off_the_trackers_core
+from lapsim_ros.runtime.ros.camera_feed import COMPRESSED_TOPIC
+from lapsim_ros.runtime.ros.ports import RosPorts, qos
+from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.vision.camera_settings import CameraSettings
 
 
 class _RosCamera(CameraNode):

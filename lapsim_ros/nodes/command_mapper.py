@@ -1,8 +1,8 @@
 """The `command_mapper` node as a process."""
 
-from lapsim_ros.graph.parts.command_mapper import CommandMapperNode
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
+from lapsim_ros.nodes.parts.command_mapper import CommandMapperNode
+from lapsim_ros.runtime.ros.process import run_node
 
 
 def main() -> int:

@@ -8,17 +8,17 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
-from lapsim_ros.geometry.urdf import make_urdf
-from lapsim_ros.graph.parts.crtk_bridge import VERBS, CrtkBridgeNode
-from lapsim_ros.graph.topics import DISABLE_SERVOS, Delivery
+from lapsim_ros.core.conversions.convert import FIXED_FRAME
+from lapsim_ros.core.geometry.urdf import make_urdf
+from lapsim_ros.core.topics import DISABLE_SERVOS, Delivery
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.hardware.crtk import OperatingState, grasp_frame, stamp_of
-from lapsim_ros.nodes._ports import RosPorts, qos
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
-from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Scene
-from lapsim_ros.wire.convert import FIXED_FRAME
+from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
+from lapsim_ros.nodes.parts.crtk_bridge import VERBS, CrtkBridgeNode
+from lapsim_ros.runtime.ros.ports import RosPorts, qos
+from lapsim_ros.runtime.ros.process import run_node
 
 _STATES_KEPT = 10
 

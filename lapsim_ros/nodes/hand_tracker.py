@@ -2,13 +2,13 @@
 
 import cv2
 
-from lapsim_ros.graph.parts.hand_tracker import HandTrackerNode
-from lapsim_ros.nodes._camera_feed import CameraFeed
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._priority import keep_to_the_trackers_core
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.hand_tracker import HandTrackerSettings
+from lapsim_ros.nodes.parts.hand_tracker import HandTrackerNode
+from lapsim_ros.runtime.priority import keep_to_the_trackers_core
+from lapsim_ros.runtime.ros.camera_feed import CameraFeed
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
 from lapsim_ros.vision.quiet import quieten_opencv
+from lapsim_ros.vision.tracker_settings import HandTrackerSettings
 
 
 class _RosHandTracker(HandTrackerNode):

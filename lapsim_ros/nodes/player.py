@@ -1,10 +1,10 @@
 """The `player` executable."""
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.player import PlayerNode
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.player import PlayerSettings
+from lapsim_ros.core import topics
+from lapsim_ros.nodes.parts.player import PlayerNode
+from lapsim_ros.recording.replay.settings import PlayerSettings
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
 
 
 def wire(ports: RosPorts, settings: PlayerSettings) -> None:

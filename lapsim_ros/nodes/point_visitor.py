@@ -1,8 +1,8 @@
 """The `point_visitor` process."""
 
-from lapsim_ros.graph.parts.point_visitor import PointVisitorNode
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.point_visitor import PointVisitorSettings
+from lapsim_ros.nodes.parts.point_visitor import PointVisitorNode
+from lapsim_ros.reach.settings import PointVisitorSettings
+from lapsim_ros.runtime.ros.process import run_node
 
 
 def main() -> int:

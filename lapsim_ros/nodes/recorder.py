@@ -1,11 +1,11 @@
 """The `recorder` executable."""
 
-from lapsim_ros.graph.parts.recorder import RecorderNode, recorded_topics, stand_ins
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._priority import lower_priority
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.nodes._raw_feed import RawFeed
-from lapsim_ros.settings.recorder import RecorderSettings
+from lapsim_ros.nodes.parts.recorder import RecorderNode, recorded_topics, stand_ins
+from lapsim_ros.recording.settings import RecorderSettings
+from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.runtime.ros.raw_feed import RawFeed
 
 _NICENESS = 5
 

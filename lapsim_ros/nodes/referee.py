@@ -1,10 +1,10 @@
 """The `referee` executable."""
 
-from lapsim_ros.graph.parts.referee import RefereeNode
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._priority import lower_priority
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.referee import RefereeSettings
+from lapsim_ros.nodes.parts.referee import RefereeNode
+from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
 
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
 

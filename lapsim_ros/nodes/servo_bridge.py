@@ -7,20 +7,20 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState as JointStateMessage
 from std_msgs.msg import Bool, Float64MultiArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.parts.servo_bridge import ServoBridgeNode, read_rig
-from lapsim_ros.graph.topics import ESTOP, JOINT_STATES, Topic
-from lapsim_ros.graph.transport import domain_id
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.topics import ESTOP, JOINT_STATES, Topic
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.standard import JointState
+from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.job_control import JobControl
 from lapsim_ros.hardware.restart import StoredFault, is_first_start
 from lapsim_ros.hardware.rig import EMULATED_PORT, Rig, RosTopics
 from lapsim_ros.hardware.ros_driver import RosDriver
-from lapsim_ros.nodes._controllers import Controllers
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.servo_bridge import ServoBridgeSettings
-from lapsim_ros.signals.health import Level
-from lapsim_ros.signals.standard import JointState
+from lapsim_ros.nodes.parts.servo_bridge import ServoBridgeNode, read_rig
+from lapsim_ros.runtime.ros.controllers import Controllers
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.runtime.transport import domain_id
 
 _JOB_PERIOD = 0.04  # s
 

@@ -3,9 +3,9 @@
 import secrets
 from functools import partial
 
-from lapsim_ros.graph.parts.simulator import SimulatorNode
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.simulator import SimulatorSettings
+from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.sim.settings import SimulatorSettings
 
 
 def main() -> int:

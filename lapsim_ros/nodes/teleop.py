@@ -1,8 +1,8 @@
 """The `teleop` process."""
 
-from lapsim_ros.graph.parts.teleop import TeleopNode
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.teleop import TeleopSettings
+from lapsim_ros.control.teleop_settings import TeleopSettings
+from lapsim_ros.nodes.parts.teleop import TeleopNode
+from lapsim_ros.runtime.ros.process import run_node
 
 
 def main() -> int:

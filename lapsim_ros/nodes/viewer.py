@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from rclpy.parameter import Parameter
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.parts.viewer import ViewerNode
-from lapsim_ros.nodes._ports import RosPorts
-from lapsim_ros.nodes._priority import lower_priority
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.nodes._viewer_outputs import Outputs
-from lapsim_ros.settings.viewer import ViewerSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.nodes.parts.viewer import ViewerNode
+from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.runtime.ros.viewer_outputs import Outputs
+from lapsim_ros.ui.settings import ViewerSettings
 
 if TYPE_CHECKING:
-    from lapsim_ros.graph.parts.viewer_window import ViewerWindow
+    from lapsim_ros.nodes.parts.viewer_window import ViewerWindow
 
 _NICENESS = 2  # below the control path, but never so starved that the picture freezes
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
@@ -45,13 +45,13 @@ class ViewerProcess:
         window = None
         if any(map(os.environ.get, _DISPLAY_VARIABLES)):
             os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-            from lapsim_ros.display.window import Window
+            from lapsim_ros.ui.window.window import Window
 
             window = Window.open()
         if window is None:
             return None
-        from lapsim_ros.graph.parts.viewer_controls import SERVICES
-        from lapsim_ros.graph.parts.viewer_window import ViewerWindow
+        from lapsim_ros.nodes.parts.viewer_controls import SERVICES
+        from lapsim_ros.nodes.parts.viewer_window import ViewerWindow
 
         for service in SERVICES:
             self._ports.prepare_call(service)
@@ -70,7 +70,7 @@ class ViewerProcess:
             self._watch_camera()
 
     def _watch_camera(self) -> None:
-        from lapsim_ros.nodes._camera_feed import CameraFeed
+        from lapsim_ros.runtime.ros.camera_feed import CameraFeed
 
         self._wants_camera = False
         CameraFeed(self._ports, partial(setattr, self._situation, "camera"))

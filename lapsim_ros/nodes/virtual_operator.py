@@ -1,8 +1,8 @@
 """The `virtual_operator` process."""
 
-from lapsim_ros.graph.parts.virtual_operator import VirtualOperatorNode
-from lapsim_ros.nodes._process import run_node
-from lapsim_ros.settings.virtual_operator import VirtualOperatorSettings
+from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from lapsim_ros.operator.settings import VirtualOperatorSettings
+from lapsim_ros.runtime.ros.process import run_node
 
 
 def main() -> int:

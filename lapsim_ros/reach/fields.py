@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from lapsim_ros.errors import LapsimError, suggest
-from lapsim_ros.settings.values import Rule, coerce
+from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.parameter_values import Rule, coerce
 
 SCHEMA_VERSION = 1
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.reach import Floats
-from lapsim_ros.settings.yaml_file import blaming
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.reach import Floats
+from lapsim_ros.core.yaml_file import blaming
 
 MAX_OBJ_BYTES = 32 * 1024 * 1024
 MAX_TRIANGLES = 200_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lapsim_ros.geometry.reach import Floats, end_length
+from lapsim_ros.core.geometry.reach import Floats, end_length
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.reach.surface import Surface, circle_about, unit
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.description import Description
 
 _OUTLINE_LINES = 12  # 1.6 mm apart around the shaft
 _TOUCH = 1e-5  # m; an end that only touches the surface is not in its way

@@ -4,14 +4,14 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.reach import Reach
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.reach import Reach
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.reach.routes import Routes
 from lapsim_ros.reach.sequence import MAX_POINTS, PickedPoint, PointSequence, save_sequence
 from lapsim_ros.reach.surface import Surface
 from lapsim_ros.reach.uv_table import Pixel, Spot, UvTable
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.description import Description
 
 _SAME_PLACE = 1e-6  # m
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.geometry.reach import Floats
+from lapsim_ros.core.geometry.reach import Floats
 
 Indices = NDArray[np.intp]
 

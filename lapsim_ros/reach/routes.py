@@ -11,12 +11,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.geometry import reach
-from lapsim_ros.geometry.reach import Floats, Reach
+from lapsim_ros.core.geometry import reach
+from lapsim_ros.core.geometry.reach import Floats, Reach
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.reach.obstruction import Obstruction
 from lapsim_ros.reach.surface import Surface, unit
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.description import Description
 
 SURFACE_LIMIT = "surface"
 _HEADROOM = 0.01  # m over the highest point of the surface

@@ -8,15 +8,15 @@ from typing import Any
 
 import yaml
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.kinematics import along
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.kinematics import along
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.core.yaml_file import blaming, read_mapping
 from lapsim_ros.reach.fields import SCHEMA_VERSION, check_keys, check_version, write_whole
 from lapsim_ros.reach.surface import BOARD
 from lapsim_ros.reach.uv_table import Pixel
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.settings.yaml_file import blaming, read_mapping
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.user_path import user_path
 
 MAX_POINTS = 1000  # their file stays within the limit for files that people write
 DEFAULT_STANDOFF = 0.002  # m

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.geometry.reach import Floats
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.geometry.reach import Floats
+from lapsim_ros.core.types.description import Description
 
 BOARD = "board"
 _TUBE_SIDES = 16

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.reach import Floats
-from lapsim_ros.install.paths import user_data_dir
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.reach import Floats
+from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.paths import user_data_dir
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.core.yaml_file import blaming, read_mapping
 from lapsim_ros.reach.fields import check_keys, check_version, write_whole
 from lapsim_ros.reach.obj_file import Mesh, read_obj
 from lapsim_ros.reach.surface import BOARD, Surface, board_surface, flat_normals, unit
-from lapsim_ros.settings.values import Rule, coerce
-from lapsim_ros.settings.yaml_file import blaming, read_mapping
-from lapsim_ros.signals.description import Description
-from lapsim_ros.user_path import user_path
 
 _POSE_SUFFIXES = (".yaml", ".yml", ".json")
 _SHAPE_TOLERANCE = 2e-3  # lets a rotation be typed to three decimals

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.reach import Floats
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.reach import Floats
+from lapsim_ros.core.types.basics import Point
 from lapsim_ros.reach.raster import Indices, areas, blend, scan, with_area
 from lapsim_ros.reach.surface import Surface, unit
-from lapsim_ros.signals.basics import Point
 
 MAP_SIZE = 1024  # px a side
 GAP = -1

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.geometry.reach import Floats, best_pose, tool_end
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.geometry.reach import Floats, best_pose, tool_end
+from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.scene import Limit, Scene
 from lapsim_ros.reach.routes import Routes
 from lapsim_ros.reach.sequence import PickedPoint, PointSequence
-from lapsim_ros.settings.point_visitor import PointVisitorSettings
-from lapsim_ros.signals.basics import Joints, Point, Side
-from lapsim_ros.signals.scene import Limit, Scene
+from lapsim_ros.reach.settings import PointVisitorSettings
 
 STEP_SECONDS = 1 / 30
 _LEASH = 0.005  # m that a command may run ahead of the measured end

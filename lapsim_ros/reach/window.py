@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import pygame
 
-from lapsim_ros.display.painter import DESIGN_SIZE, Painter
-from lapsim_ros.display.window import choose_framebuffer
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.reach.page import MAP, PREVIEW, Page
 from lapsim_ros.reach.picker import Picker
 from lapsim_ros.reach.uv_table import MAP_SIZE
+from lapsim_ros.ui.window.painter import DESIGN_SIZE, Painter
+from lapsim_ros.ui.window.window import choose_framebuffer
 
 _HELP = (
     "Click: pick    Arrows: nudge    Tab: other tool    T: give the point to the other tool    "

@@ -4,11 +4,11 @@ import math
 import statistics
 from collections.abc import Iterable, Sequence
 
-from lapsim_ros.geometry.reach import Reach
+from lapsim_ros.core.geometry.reach import Reach
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.reach.sequence import PickedPoint
 from lapsim_ros.reach.uv_table import Spot
 from lapsim_ros.reach.visit import Outcome
-from lapsim_ros.signals.basics import Side
 
 HEADINGS = (
     "tool",

@@ -10,11 +10,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lapsim_ros.geometry.kinematics import along, opening_direction, shaft_direction, tip_point
-from lapsim_ros.geometry.view import dot
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import JAW_CLOSED, JAW_OPEN, Obstacle
+from lapsim_ros.core.geometry.kinematics import along, opening_direction, shaft_direction, tip_point
+from lapsim_ros.core.geometry.view import dot
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Obstacle
 from lapsim_ros.sim import rotation
 from lapsim_ros.sim.bodies import Bodies, RingPose
 from lapsim_ros.sim.grasp import ABOVE_PEG, Grasp, grip_force

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import mujoco
 
-from lapsim_ros.geometry.kinematics import orientation, tip_point
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Obstacle
+from lapsim_ros.core.geometry.kinematics import orientation, tip_point
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.sim import mjcf, rotation
 from lapsim_ros.sim.inputs import TIMESTEP
 from lapsim_ros.sim.jaw_relief import JawRelief

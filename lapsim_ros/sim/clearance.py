@@ -6,11 +6,17 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from lapsim_ros.geometry.kinematics import along, contact_point
-from lapsim_ros.geometry.view import CLEARANCE, Plane, board_plane, view_planes, workspace_planes
-from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Limit
+from lapsim_ros.core.geometry.kinematics import along, contact_point
+from lapsim_ros.core.geometry.view import (
+    CLEARANCE,
+    Plane,
+    board_plane,
+    view_planes,
+    workspace_planes,
+)
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Limit
 from lapsim_ros.sim import mjcf
 
 _FAR = 10.0  # m; MuJoCo measures no further

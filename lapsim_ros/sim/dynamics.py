@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from lapsim_ros.geometry.kinematics import tool_points
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Contact, Obstacle, Plant, RingState, RingStatus
+from lapsim_ros.core.geometry.kinematics import tool_points
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Contact, Obstacle, Plant, RingState, RingStatus
 from lapsim_ros.sim import rotation
 from lapsim_ros.sim.bodies import Bodies, Touch
 from lapsim_ros.sim.grasp import Grasp, grip_force

@@ -4,8 +4,8 @@ import math
 from collections import deque
 from dataclasses import replace
 
-from lapsim_ros.signals.basics import Joints
-from lapsim_ros.signals.commands import COMMAND_LIFETIME, RigMeasurement, ToolCommand
+from lapsim_ros.core.types.basics import Joints
+from lapsim_ros.core.types.commands import COMMAND_LIFETIME, RigMeasurement, ToolCommand
 
 MEASUREMENT_LIFETIME = 0.25  # s after its arrival
 EXPIRED = f"the last command is over {COMMAND_LIFETIME} s old"

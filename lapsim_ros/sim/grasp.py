@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
-from lapsim_ros.signals.basics import NO_INDEX, Point, Side
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.sim.bodies import Bodies
 from lapsim_ros.sim.mechanics import Poses
 from lapsim_ros.sim.places import Places

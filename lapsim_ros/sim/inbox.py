@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.directive import Directive
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.sim.gate import CommandGate, MeasurementGate
 from lapsim_ros.sim.inputs import NO_REFEREE, ToolInputs
+from lapsim_ros.sim.settings import SimulatorSettings
 
 NOT_ALLOWED = "motion is not allowed"
 REFEREE_SILENT = "the referee is silent, so the tools hold"

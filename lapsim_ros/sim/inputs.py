@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from lapsim_ros.settings.simulator import RateSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import RigMeasurement, ToolCommand
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.scene import Scene
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.sim.settings import RateSettings
 
 TIMESTEP = 1 / 960  # s in one physics step
 NO_REFEREE = Directive(motion_allowed=True)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import mujoco
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.sim import mjcf
 
 _WEDGED = 15.0  # N at one point; the firmest grip, next to the hinge, gives 12 N

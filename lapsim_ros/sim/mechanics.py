@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Side
-from lapsim_ros.signals.scene import Contact, Plant, RingState
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Side
+from lapsim_ros.core.types.scene import Contact, Plant, RingState
 
 Poses = Mapping[Side, Joints]
 

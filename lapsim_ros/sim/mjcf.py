@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from lapsim_ros.geometry.view import WORKING_LENGTH
-from lapsim_ros.signals.basics import Joints, Quaternion, Side
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.geometry.view import WORKING_LENGTH
+from lapsim_ros.core.types.basics import Joints, Quaternion, Side
+from lapsim_ros.core.types.description import Description
 
 TOOL_COORDINATES = 6  # yaw, pitch, insertion, roll, and each jaw's half of the opening
 JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side

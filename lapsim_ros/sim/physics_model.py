@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import IntFlag
 from typing import NamedTuple
 
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.sim import mjcf
 from lapsim_ros.sim.inputs import TIMESTEP
 

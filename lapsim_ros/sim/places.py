@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from lapsim_ros.geometry.kinematics import pose_for_contact
-from lapsim_ros.geometry.view import view_planes
-from lapsim_ros.signals.basics import NO_INDEX, Point, Side
-from lapsim_ros.signals.description import Description
+from lapsim_ros.core.geometry.kinematics import pose_for_contact
+from lapsim_ros.core.geometry.view import view_planes
+from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
+from lapsim_ros.core.types.description import Description
 
 CAPTURE_RADIUS = 0.009  # m from the contact point to a ring's centre
 PLACEMENT_RADIUS = 0.006  # m from a peg, seen from above

@@ -13,11 +13,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lapsim_ros.geometry.kinematics import shaft_direction
-from lapsim_ros.geometry.view import CLEARANCE, dot
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import Contact, Limit, Obstacle
+from lapsim_ros.core.geometry.kinematics import shaft_direction
+from lapsim_ros.core.geometry.view import CLEARANCE, dot
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Contact, Limit, Obstacle
 from lapsim_ros.sim.clearance import Clearances, Load, Pair
 
 LONGEST_MOVE = 0.05  # s of travel in one step, however long the step

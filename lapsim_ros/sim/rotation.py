@@ -2,7 +2,7 @@
 
 import math
 
-from lapsim_ros.signals.basics import Point, Quaternion
+from lapsim_ros.core.types.basics import Point, Quaternion
 
 
 def inverse(q: Quaternion) -> Quaternion:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lapsim_ros.geometry.kinematics import along, contact_point
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Point, Quaternion, Side
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.scene import JAW_CLOSED, JAW_OPEN, Plant, RingState, RingStatus
+from lapsim_ros.core.geometry.kinematics import along, contact_point
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Plant, RingState, RingStatus
 from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
 from lapsim_ros.sim.places import CAPTURE_RADIUS, RESTING_GAP, Places, across
 

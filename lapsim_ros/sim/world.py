@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from lapsim_ros.geometry.kinematics import along, contact_point, tip_point
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.description import Description
-from lapsim_ros.signals.directive import Directive, RingReturn
-from lapsim_ros.signals.scene import Contact, Limit, Plant, Scene, ToolState
+from lapsim_ros.core.geometry.kinematics import along, contact_point, tip_point
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.directive import Directive, RingReturn
+from lapsim_ros.core.types.scene import Contact, Limit, Plant, Scene, ToolState
 from lapsim_ros.sim.assisted import AssistedGrasp
 from lapsim_ros.sim.clearance import Load
 from lapsim_ros.sim.dynamics import DynamicMechanics
@@ -17,6 +16,7 @@ from lapsim_ros.sim.gate import fault_in
 from lapsim_ros.sim.inputs import NO_REFEREE, TIMESTEP, StepInputs
 from lapsim_ros.sim.mechanics import Drive, Mechanics, Poses
 from lapsim_ros.sim.resolver import LONGEST_MOVE, Request, Resolution, Resolver
+from lapsim_ros.sim.settings import SimulatorSettings
 from lapsim_ros.sim.snap import SnapMechanics
 
 

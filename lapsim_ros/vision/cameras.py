@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.camera import CameraSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.vision.camera_settings import CameraSettings
 
 DEVICES = Path("/dev")
 SYSFS = Path("/sys/class/video4linux")

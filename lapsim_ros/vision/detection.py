@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 
 _WRIST = 0
 _KNUCKLES = [5, 9, 13, 17]

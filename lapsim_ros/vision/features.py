@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.hands import LANDMARK_COUNT, NO_FLOW, Flow, Hand, Hands
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.hands import LANDMARK_COUNT, NO_FLOW, Flow, Hand, Hands
 from lapsim_ros.vision.flexion import Array, finger_angles
 
 WRIST, THUMB_TIP, INDEX_TIP = 0, 4, 8

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.hands import NO_FLOW, Flow, Hand, Hands
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.hands import NO_FLOW, Flow, Hand, Hands
 from lapsim_ros.vision.features import KNUCKLES, WRIST, palm_center, palm_scale
 from lapsim_ros.vision.patch import Pixels, Placement, as_points
 from lapsim_ros.vision.skin import RESOLUTION, Key, align, take_key

@@ -5,7 +5,7 @@ import cmath
 import cv2
 import numpy as np
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 from lapsim_ros.vision.networks import Landmarks, crop_around_hand
 from lapsim_ros.vision.patch import Pixels, Placement, Points, correlation, cut

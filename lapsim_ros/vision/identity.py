@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 from lapsim_ros.vision.trail import COAST_SECONDS, Trail, match, palms_apart, similar_size
 

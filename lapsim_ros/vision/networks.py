@@ -13,8 +13,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.install.model import NETWORKS
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.vision.model import NETWORKS
 from lapsim_ros.vision.patch import Pixels, Placement, Points, as_points, cut
 from lapsim_ros.vision.quiet import native_stderr_discarded
 

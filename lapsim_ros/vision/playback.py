@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 
-from lapsim_ros.signals.standard import Image
+from lapsim_ros.core.types.standard import Image
 
 _MOST_SKIPPED = 4  # frames in one call, so that a file too heavy to decode cannot block the node
 _MOST_LAG_SECONDS = 0.25

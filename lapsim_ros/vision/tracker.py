@@ -5,16 +5,16 @@ import math
 import cv2
 import numpy as np
 
-from lapsim_ros.install.model import find_model
-from lapsim_ros.settings.hand_tracker import HandTrackerSettings
-from lapsim_ros.signals.basics import Point
-from lapsim_ros.signals.hands import Hand, Hands
-from lapsim_ros.signals.standard import Image
-from lapsim_ros.vision.blind import Blind
+from lapsim_ros.core.types.basics import Point
+from lapsim_ros.core.types.hands import Hand, Hands
+from lapsim_ros.core.types.standard import Image
+from lapsim_ros.vision.bystander_mask import Blind
 from lapsim_ros.vision.capture import shrunk
 from lapsim_ros.vision.detectors import open_detector
 from lapsim_ros.vision.flow import PalmFlow
 from lapsim_ros.vision.identity import HandIdentity
+from lapsim_ros.vision.model import find_model
+from lapsim_ros.vision.tracker_settings import HandTrackerSettings
 
 _USUAL_STEP_SECONDS = 1 / 30  # assumed where the stamps give none
 _SHORTEST_STEP_SECONDS = 1e-3

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 
 COAST_SECONDS = 0.6  # how long an unseen hand is expected back; crossing hides one for about 0.3 s

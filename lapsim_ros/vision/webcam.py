@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.camera import CameraSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.vision.camera_settings import CameraSettings
 from lapsim_ros.vision.cameras import how_to_choose, node_at, stable_path
 from lapsim_ros.vision.capture import codec_of, to_rgb
 from lapsim_ros.vision.quiet import quieten_opencv

@@ -3,18 +3,18 @@ import math
 
 import pytest
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.recorder import RecorderNode
-from lapsim_ros.graph.parts.referee import RefereeNode
-from lapsim_ros.graph.scheduler import Scheduler
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.settings.recorder import RecorderSettings
-from lapsim_ros.settings.referee import RefereeSettings
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.hands import Hands
-from lapsim_ros.signals.scene import Contact, Obstacle, RingStatus
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.hands import Hands
+from lapsim_ros.core.types.scene import Contact, Obstacle, RingStatus
+from lapsim_ros.nodes.parts.recorder import RecorderNode
+from lapsim_ros.nodes.parts.referee import RefereeNode
+from lapsim_ros.recording.settings import RecorderSettings
+from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.runtime.scheduler import Scheduler
+from lapsim_ros.sim.box import BoxSettings
+from lapsim_ros.sim.settings import SimulatorSettings
 from support.scenes import Script
 
 LEFT, RIGHT = Side

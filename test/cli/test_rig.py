@@ -10,14 +10,15 @@ import pytest
 
 from lapsim_ros.cli import rig as command
 from lapsim_ros.cli.main import main
-from lapsim_ros.hardware import feetech, serial_port
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.hardware import serial_port
 from lapsim_ros.hardware.bridge import EMERGENCY_STOP
 from lapsim_ros.hardware.connect import open_bus, open_servos
+from lapsim_ros.hardware.emulator.process import Emulator
+from lapsim_ros.hardware.feetech import driver as feetech
 from lapsim_ros.hardware.restart import StoredFault
 from lapsim_ros.hardware.rig_calibration import RigCalibration
 from lapsim_ros.hardware.rig_file import load_rig
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.virtual.servos.emulator import Emulator
 from support.rig import FAMILIES, INSERTION, NEUTRAL, ROLL, YAW, RigBench, left_tool
 
 pytestmark = pytest.mark.graph
@@ -194,7 +195,7 @@ def test_jogging_moves_one_joint_inside_its_range_until_released(lapsim_rig, mak
 
 
 def test_a_jog_that_meets_an_obstacle_stops_pushing(lapsim_rig, make_bench, monkeypatch):
-    monkeypatch.setattr("lapsim_ros.hardware.workshop.time.sleep", lambda _: None)
+    monkeypatch.setattr("lapsim_ros.hardware.servo_setup.time.sleep", lambda _: None)
     bench = make_bench()
     bench.servos.alter(ROLL, jammed=True)
     assert "following error" in lapsim_rig("jog", bench.file, "left_roll", "--by=2", code=2)

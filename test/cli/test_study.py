@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from lapsim_ros.cli.main import main
-from lapsim_ros.signals.task import Outcome, Totals
-from lapsim_ros.study import table
-from lapsim_ros.study.trial import Score, Trial
+from lapsim_ros.cli.studies import table
+from lapsim_ros.cli.studies.trial import Score, Trial
+from lapsim_ros.core.types.task import Outcome, Totals
 
 
 @pytest.fixture

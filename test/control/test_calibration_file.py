@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from lapsim_ros.control.calibration_file import SCHEMA_VERSION, camera_warning, load, save
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.calibration import CalibrationSettings
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.control.calibration_settings import CalibrationSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Side
 from support.hands import calibrated
 
 RELEASED = Path(__file__).parent / "calibrations"

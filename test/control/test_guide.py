@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from lapsim_ros.control.calibration_settings import CalibrationSettings
 from lapsim_ros.control.guide import Guide
-from lapsim_ros.settings.calibration import CalibrationSettings
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import Stage
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import Stage
 from support.hands import AT_HOME, HOME_SCALE, Pose, calibrated, features, follow, frame, hand
 
 STEP = 1 / 15

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from lapsim_ros.control.clock import FrameClock
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.hands import Flow
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.hands import Flow
 from support.hands import Pose, frame, hand
 from support.steering import Driver, in_space
 

@@ -10,15 +10,15 @@ import pytest
 
 from lapsim_ros.control import record
 from lapsim_ros.control.mapper import CommandMapper
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.control.rules import RULES
-from lapsim_ros.geometry.kinematics import tip_point
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.settings.hand_tracker import HandTrackerSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.calibration import Calibration
+from lapsim_ros.core.geometry.kinematics import tip_point
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.calibration import Calibration
 from lapsim_ros.vision.capture import read_video
 from lapsim_ros.vision.features import features_by_side
 from lapsim_ros.vision.tracker import HandTracker
+from lapsim_ros.vision.tracker_settings import HandTrackerSettings
 
 OPEN, PINCHED = slice(338, 350), slice(314, 329)
 

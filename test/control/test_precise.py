@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lapsim_ros.control.mapper_settings import CommandMapperSettings, GainSettings
 from lapsim_ros.control.precise import PreciseSteering
 from lapsim_ros.control.record import at_home
-from lapsim_ros.geometry.kinematics import contact_point
-from lapsim_ros.settings.command_mapper import CommandMapperSettings, GainSettings
-from lapsim_ros.signals.basics import Point, Side
+from lapsim_ros.core.geometry.kinematics import contact_point
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.vision.features import PALM
 from support.hands import ASPECT, features
 from support.steering import Driver, in_space

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from lapsim_ros.control import record
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.control.reference import ReferenceSteering
 from lapsim_ros.control.steering import Deflection
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from support.hands import HOME_SCALE, features
 
 OPEN, CLOSED = 0.14, 0.02

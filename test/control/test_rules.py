@@ -7,12 +7,12 @@ import pytest
 
 from lapsim_ros.control import record
 from lapsim_ros.control.rules import RULES, gesture_hint, stillness_hint
-from lapsim_ros.install.model import find_model
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import Stage
-from lapsim_ros.signals.hands import Hand
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import Stage
+from lapsim_ros.core.types.hands import Hand
 from lapsim_ros.vision.detectors import open_detector
 from lapsim_ros.vision.features import extract
+from lapsim_ros.vision.model import find_model
 from support.hands import HOME_SCALE, features
 
 REFERENCE, PRECISE = RULES["reference"], RULES["precise"]

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from lapsim_ros.control.teleop import INPUT_LIFETIME, Push, Teleop
-from lapsim_ros.signals.basics import ZERO_JOINTS, Joints, Side
-from lapsim_ros.signals.keys import Speed
-from lapsim_ros.signals.scene import Limit
+from lapsim_ros.core.types.basics import ZERO_JOINTS, Joints, Side
+from lapsim_ros.core.types.keys import Speed
+from lapsim_ros.core.types.scene import Limit
 from support.scenes import first_scene, tool_at
 
 STEP = 0.01

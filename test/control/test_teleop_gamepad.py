@@ -4,9 +4,9 @@ import pytest
 
 from lapsim_ros.control.teleop import Push
 from lapsim_ros.control.teleop_gamepad import gamepad_pushes
-from lapsim_ros.signals.basics import ZERO_JOINTS, Side
-from lapsim_ros.signals.keys import PadButton
-from lapsim_ros.signals.standard import Joy
+from lapsim_ros.core.types.basics import ZERO_JOINTS, Side
+from lapsim_ros.core.types.keys import PadButton
+from lapsim_ros.core.types.standard import Joy
 
 AT_REST = Push(ZERO_JOINTS, jaw=1.0)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from pytest import approx  # noqa: PT013
 
-from lapsim_ros.graph import topics
-from lapsim_ros.hardware.dynamixel import DynamixelBus
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.health import Level
-from lapsim_ros.signals.servos import BridgeState
-from lapsim_ros.signals.standard import Bool
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.core.types.standard import Bool
+from lapsim_ros.hardware.dynamixel.driver import DynamixelBus
 from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PERIOD, PITCH, ROLL, YAW
 
 DISABLED, ENABLED, HOLDING, FAULT = BridgeState

@@ -3,19 +3,19 @@ import random
 
 import pytest
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.crtk_bridge import CrtkBridgeNode
-from lapsim_ros.graph.parts.simulator import SimulatorNode
-from lapsim_ros.graph.scheduler import Scheduler
-from lapsim_ros.graph.topics import Topic
+from lapsim_ros.core import topics
+from lapsim_ros.core.topics import Topic
+from lapsim_ros.core.types.basics import Joints, Quaternion, Side
+from lapsim_ros.core.types.commands import RigMeasurement
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.standard import JointState, Reply
 from lapsim_ros.hardware.crtk import PATIENCE, OperatingState, grasp_frame, joints_for_frame
-from lapsim_ros.settings.crtk_bridge import CrtkBridgeSettings
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Joints, Quaternion, Side
-from lapsim_ros.signals.commands import RigMeasurement
-from lapsim_ros.signals.health import Level
-from lapsim_ros.signals.servos import BridgeState, ServoState
-from lapsim_ros.signals.standard import JointState, Reply
+from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
+from lapsim_ros.nodes.parts.crtk_bridge import CrtkBridgeNode
+from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.runtime.scheduler import Scheduler
+from lapsim_ros.sim.settings import SimulatorSettings
 from support.rig import AWAY, NEUTRAL
 
 

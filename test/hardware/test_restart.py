@@ -3,10 +3,10 @@ import tempfile
 
 import pytest
 
-from lapsim_ros.graph import topics
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.hardware.bridge import EMERGENCY_STOP
 from lapsim_ros.hardware.restart import StoredFault, is_first_start, is_stopped
-from lapsim_ros.signals.servos import BridgeState
 from support.rig import ROLL
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.connect import open_servos
 from lapsim_ros.hardware.rig_file import load_rig
 from support.rig import left_tool, shipped, write_rig

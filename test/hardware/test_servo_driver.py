@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.connect import open_servos
-from lapsim_ros.hardware.feetech import FeetechBus
+from lapsim_ros.hardware.feetech.driver import FeetechBus
 from lapsim_ros.hardware.rig import TICK_SETTINGS
 from lapsim_ros.hardware.rig_file import parse_rig
 from support.rig import INSERTION, NEUTRAL, PITCH, YAW, left_tool

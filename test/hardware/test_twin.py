@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import tip_point, tool_points
-from lapsim_ros.geometry.reach import tool_end
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.point_visitor import PointVisitorNode
-from lapsim_ros.graph.parts.simulator import SimulatorNode
-from lapsim_ros.settings.point_visitor import PointVisitorSettings
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.commands import COMMAND_LIFETIME, ToolCommand
-from lapsim_ros.signals.scene import Plant
-from lapsim_ros.signals.servos import BridgeState
+from lapsim_ros.core import topics
+from lapsim_ros.core.geometry.kinematics import tip_point, tool_points
+from lapsim_ros.core.geometry.reach import tool_end
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
+from lapsim_ros.core.types.scene import Plant
+from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.nodes.parts.point_visitor import PointVisitorNode
+from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.reach.settings import PointVisitorSettings
 from lapsim_ros.sim.inputs import NO_REFEREE
+from lapsim_ros.sim.settings import SimulatorSettings
 from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW
 
 

@@ -6,10 +6,10 @@ import pytest
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.topics import Delivery, Topic
-from lapsim_ros.nodes._ports import qos
-from lapsim_ros.signals.standard import JointState
+from lapsim_ros.core import topics
+from lapsim_ros.core.topics import Delivery, Topic
+from lapsim_ros.core.types.standard import JointState
+from lapsim_ros.runtime.ros.ports import qos
 
 pytestmark = pytest.mark.graph
 EXAMPLE = Path(__file__).parents[2] / "examples" / "move_ring.py"

@@ -14,14 +14,14 @@ from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph import topics
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.replay import ReplayAction, ReplayControl
-from lapsim_ros.signals.standard import Image
-from lapsim_ros.signals.task import EventKind
-from lapsim_ros.telemetry.run_folder import open_run
-from lapsim_ros.wire.bag_reader import Bag
+from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.replay import ReplayAction, ReplayControl
+from lapsim_ros.core.types.standard import Image
+from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.recording.bags.reader import Bag
+from lapsim_ros.recording.run_folder import open_run
 from support.runs import demo_run, digests, replay, result_in
 
 pytestmark = pytest.mark.graph

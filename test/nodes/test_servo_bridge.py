@@ -10,13 +10,13 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState as JointStateMessage
 from std_msgs.msg import Bool, Float64MultiArray
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.topics import Topic
+from lapsim_ros.core import topics
+from lapsim_ros.core.topics import Topic
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.scene import Plant
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.standard import JointState
 from lapsim_ros.msg import ToolCommand
-from lapsim_ros.signals.health import Level
-from lapsim_ros.signals.scene import Plant
-from lapsim_ros.signals.servos import BridgeState, ServoState
-from lapsim_ros.signals.standard import JointState
 from support.rig import (
     AWAY,
     NEUTRAL,

@@ -3,12 +3,12 @@ import itertools
 import numpy as np
 import pytest
 
-from lapsim_ros.geometry.reach import solve
+from lapsim_ros.core.geometry.reach import solve
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.reach.routes import Routes
 from lapsim_ros.reach.surface import board_surface
 from lapsim_ros.reach.surface_file import load_surface
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.signals.basics import Point, Side
+from lapsim_ros.sim.box import BoxSettings
 from support.surfaces import hill_height, write_hill
 
 UP = Point(0.0, 0.0, 1.0)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.reach.sequence import (
     MAX_POINTS,
     PickedPoint,
@@ -10,7 +11,6 @@ from lapsim_ros.reach.sequence import (
     save_sequence,
 )
 from lapsim_ros.reach.surface import unit
-from lapsim_ros.signals.basics import Point, Side
 
 
 def test_a_full_file_keeps_every_digit_and_moves_with_its_surface(tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.reach import obj_file
 from lapsim_ros.reach.surface_file import load_surface
 

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.reach.surface import board_surface
 from lapsim_ros.reach.surface_file import load_surface
 from lapsim_ros.reach.uv_table import MAP_SIZE, OVERLAP, UvTable, pixel_of

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import along, shaft_direction
-from lapsim_ros.signals.basics import NO_INDEX, Point
-from lapsim_ros.signals.scene import Obstacle, RingStatus
+from lapsim_ros.core.geometry.kinematics import along, shaft_direction
+from lapsim_ros.core.types.basics import NO_INDEX, Point
+from lapsim_ros.core.types.scene import Obstacle, RingStatus
 from lapsim_ros.sim.rotation import upward_axis
 from support.puppet import HANDOFF, LEFT, RIGHT, Puppet, moved
 

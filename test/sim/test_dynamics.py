@@ -3,9 +3,9 @@ import math
 
 import pytest
 
-from lapsim_ros.signals.basics import NO_INDEX, Point
-from lapsim_ros.signals.directive import RingReturn
-from lapsim_ros.signals.scene import Obstacle, RingStatus
+from lapsim_ros.core.types.basics import NO_INDEX, Point
+from lapsim_ros.core.types.directive import RingReturn
+from lapsim_ros.core.types.scene import Obstacle, RingStatus
 from lapsim_ros.sim.rotation import upward_axis
 from support.puppet import LEFT, Puppet, moved
 

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import tip_point
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.directive import RingReturn
-from lapsim_ros.signals.scene import RingStatus
+from lapsim_ros.core.geometry.kinematics import tip_point
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.directive import RingReturn
+from lapsim_ros.core.types.scene import RingStatus
 from support.puppet import LEFT, Puppet
 
 FLAIL_SECONDS = float(os.environ.get("LAPSIM_FLAIL_SECONDS", "10"))

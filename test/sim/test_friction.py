@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import along
-from lapsim_ros.signals.basics import NO_INDEX, Point
-from lapsim_ros.signals.scene import Obstacle
+from lapsim_ros.core.geometry.kinematics import along
+from lapsim_ros.core.types.basics import NO_INDEX, Point
+from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.sim.rotation import upward_axis
 from support.puppet import HANDOFF, LEFT, RIGHT, Puppet, moved
 

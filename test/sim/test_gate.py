@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from lapsim_ros.signals.basics import Joints
-from lapsim_ros.signals.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.basics import Joints
+from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.sim.gate import EXPIRED, CommandGate, MeasurementGate
 
 

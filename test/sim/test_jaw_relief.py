@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.signals.basics import Joints, Point, Side
-from lapsim_ros.signals.scene import Obstacle
+from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.sim.bodies import Bodies
+from lapsim_ros.sim.box import BoxSettings
 from support.puppet import LEFT, RIGHT, Puppet, moved
 
 # The right jaws stand closed between a ring and its peg, and a left jaw is driven between them.

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from lapsim_ros.geometry.kinematics import (
+from lapsim_ros.core.geometry.kinematics import (
     along,
     pose_for_contact,
     pose_for_tip,
@@ -13,14 +13,14 @@ from lapsim_ros.geometry.kinematics import (
     tip_point,
     tool_points,
 )
-from lapsim_ros.geometry.view import CLEARANCE, board_plane, view_planes, workspace_planes
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.settings.declare import build
-from lapsim_ros.settings.simulator import REFERENCE_RATES, RateSettings, SimulatorSettings
-from lapsim_ros.signals.basics import Joints, Point, Quaternion, Side
-from lapsim_ros.signals.scene import Limit, Obstacle
+from lapsim_ros.core.geometry.view import CLEARANCE, board_plane, view_planes, workspace_planes
+from lapsim_ros.core.parameters import build
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.scene import Limit, Obstacle
+from lapsim_ros.sim.box import BoxSettings
 from lapsim_ros.sim.clearance import Load
 from lapsim_ros.sim.resolver import Request, Resolver
+from lapsim_ros.sim.settings import REFERENCE_RATES, RateSettings, SimulatorSettings
 from support.puppet import LEFT, RIGHT, Puppet
 
 RATES = RateSettings().joints

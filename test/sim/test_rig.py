@@ -5,13 +5,13 @@ import math
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import pose_for_tip, tip_point
-from lapsim_ros.settings.simulator import GRASP_MODES
-from lapsim_ros.signals.basics import Joints, Point
-from lapsim_ros.signals.commands import RigMeasurement
-from lapsim_ros.signals.scene import Limit, Plant
+from lapsim_ros.core.geometry.kinematics import pose_for_tip, tip_point
+from lapsim_ros.core.types.basics import Joints, Point
+from lapsim_ros.core.types.commands import RigMeasurement
+from lapsim_ros.core.types.scene import Limit, Plant
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.resolver import HOMING_RATES, LEASH
+from lapsim_ros.sim.settings import GRASP_MODES
 from lapsim_ros.sim.world import World
 from support.puppet import HANDOFF, LEFT, RIGHT, Puppet
 

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from lapsim_ros.geometry.kinematics import pose_for_contact
-from lapsim_ros.signals.basics import NO_INDEX, Point, Side
-from lapsim_ros.signals.scene import RingStatus
+from lapsim_ros.core.geometry.kinematics import pose_for_contact
+from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
+from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.sim.mechanics import Drive
 from lapsim_ros.sim.snap import SnapMechanics
 from support.puppet import HANDOFF, LEFT, RIGHT, moved

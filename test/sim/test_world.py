@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from lapsim_ros.settings.simulator import GRASP_MODES, SimulatorSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.directive import RingReturn
-from lapsim_ros.signals.scene import RingStatus
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.directive import RingReturn
+from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
+from lapsim_ros.sim.settings import GRASP_MODES, SimulatorSettings
 from lapsim_ros.sim.world import World
 from support.puppet import LEFT, Puppet, moved
 

@@ -7,7 +7,7 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 from std_srvs.srv import Trigger
 
-from lapsim_ros.graph import topics
+from lapsim_ros.core import topics
 
 
 def call():

@@ -1,10 +1,11 @@
 """The demo's nodes on a virtual clock, with room for a test's own operator node."""
 
-from lapsim_ros.graph import table, topics
-from lapsim_ros.graph.parts.virtual_operator import VirtualOperatorNode
-from lapsim_ros.graph.scheduler import Scheduler
-from lapsim_ros.signals.task import Totals
-from lapsim_ros.study.trial import Trial
+from lapsim_ros.cli.studies.trial import Trial
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.task import Totals
+from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from lapsim_ros.runtime import table
+from lapsim_ros.runtime.scheduler import Scheduler
 
 
 class Demo:

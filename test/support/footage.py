@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lapsim_ros.signals.standard import Image
+from lapsim_ros.core.types.standard import Image
 from lapsim_ros.vision.capture import read_video
 
 SOURCE_RATE = 30  # Hz

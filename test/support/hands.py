@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lapsim_ros.control.calibration_settings import CalibrationSettings
 from lapsim_ros.control.guide import Guide
-from lapsim_ros.settings.calibration import CalibrationSettings
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.calibration import Stage
-from lapsim_ros.signals.hands import NO_FLOW, Flow, Hand, Hands
-from lapsim_ros.virtual.hand_model import skeleton
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.calibration import Stage
+from lapsim_ros.core.types.hands import NO_FLOW, Flow, Hand, Hands
+from lapsim_ros.operator.hand_model import skeleton
 from lapsim_ros.vision.features import extract, palm_center, palm_scale
 
 WIDTH, HEIGHT = 640, 480

@@ -5,8 +5,8 @@ import contextlib
 import rclpy
 from rclpy.executors import ExternalShutdownException
 
-from lapsim_ros.graph import topics
-from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.core import topics
+from lapsim_ros.runtime.ros.ports import RosPorts
 
 
 def say(scene):

@@ -5,13 +5,13 @@ import math
 import random
 from dataclasses import replace
 
-from lapsim_ros.geometry.kinematics import along, pose_for_tip, tip_point
-from lapsim_ros.settings.declare import build
-from lapsim_ros.settings.simulator import SimulatorSettings
-from lapsim_ros.signals.basics import Joints, Point, Side
-from lapsim_ros.signals.commands import RigMeasurement, ToolCommand
-from lapsim_ros.signals.directive import Directive
+from lapsim_ros.core.geometry.kinematics import along, pose_for_tip, tip_point
+from lapsim_ros.core.parameters import build
+from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
+from lapsim_ros.sim.settings import SimulatorSettings
 from lapsim_ros.sim.world import World
 
 LEFT, RIGHT = Side.LEFT, Side.RIGHT

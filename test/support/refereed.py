@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lapsim_ros.geometry.kinematics import along
-from lapsim_ros.settings.referee import RefereeSettings
-from lapsim_ros.signals.basics import Point
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.tasks.referee import Referee
+from lapsim_ros.core.geometry.kinematics import along
+from lapsim_ros.core.types.basics import Point
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.referee.referee import Referee
+from lapsim_ros.referee.settings import RefereeSettings
 from support.puppet import LEFT, RIGHT, Puppet, moved
 
 

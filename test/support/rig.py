@@ -7,17 +7,17 @@ from itertools import pairwise
 
 import yaml
 
-from lapsim_ros.graph import topics
-from lapsim_ros.graph.parts.servo_bridge import ServoBridgeNode
-from lapsim_ros.graph.scheduler import Scheduler
+from lapsim_ros.core import topics
+from lapsim_ros.core.paths import share_dir
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
 from lapsim_ros.hardware.rig_file import load_rig
-from lapsim_ros.install.paths import share_dir
-from lapsim_ros.settings.box import BoxSettings
-from lapsim_ros.settings.servo_bridge import ServoBridgeSettings
-from lapsim_ros.signals.basics import Joints, Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.servos import BridgeState
+from lapsim_ros.nodes.parts.servo_bridge import ServoBridgeNode
+from lapsim_ros.runtime.scheduler import Scheduler
+from lapsim_ros.sim.box import BoxSettings
 
 FAMILIES = ("dynamixel", "feetech")
 YAW, PITCH, INSERTION, ROLL, JAW = range(1, 6)  # the left tool's ids

@@ -15,10 +15,10 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from lapsim_ros.graph.environment import node_environment
-from lapsim_ros.graph.supervisor import parameter_file
-from lapsim_ros.graph.transport import transport_environment
-from lapsim_ros.nodes._ports import RosPorts
+from lapsim_ros.runtime.environment import node_environment
+from lapsim_ros.runtime.ros.ports import RosPorts
+from lapsim_ros.runtime.supervisor import parameter_file
+from lapsim_ros.runtime.transport import transport_environment
 
 DOMAINS = range(20, 100)
 DEADLINE = 90.0

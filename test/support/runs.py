@@ -7,22 +7,23 @@ import logging
 from dataclasses import replace
 
 from lapsim_ros.cli.main import main
-from lapsim_ros.graph import in_process, topics
-from lapsim_ros.graph.parts.recorder import RecorderNode
-from lapsim_ros.graph.parts.referee import RefereeNode
-from lapsim_ros.graph.plan import make_plan
-from lapsim_ros.graph.scheduler import Scheduler
-from lapsim_ros.graph.topics import full_name
-from lapsim_ros.settings.recorder import RecorderSettings
-from lapsim_ros.settings.referee import RefereeSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.task import EventKind
-from lapsim_ros.wire.bag_format import Channel, Message, Qos
-from lapsim_ros.wire.bag_reader import Bag
-from lapsim_ros.wire.bag_writer import write_bag
-from lapsim_ros.wire.cdr import Codec
-from lapsim_ros.wire.convert import message_type
+from lapsim_ros.core import topics
+from lapsim_ros.core.conversions.cdr import Codec
+from lapsim_ros.core.conversions.convert import message_type
+from lapsim_ros.core.topics import full_name
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.nodes.parts.recorder import RecorderNode
+from lapsim_ros.nodes.parts.referee import RefereeNode
+from lapsim_ros.recording.bags.format import Channel, Message, Qos
+from lapsim_ros.recording.bags.reader import Bag
+from lapsim_ros.recording.bags.writer import write_bag
+from lapsim_ros.recording.settings import RecorderSettings
+from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime.plan import make_plan
+from lapsim_ros.runtime.scheduler import Scheduler
 from support.scenes import Script, first_scene
 
 EPOCH_NS = 1_800_000_000 * 10**9

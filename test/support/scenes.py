@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lapsim_ros.geometry.kinematics import contact_point, tip_point
-from lapsim_ros.signals.basics import NO_INDEX, Joints, Quaternion, Side
-from lapsim_ros.signals.commands import RigMeasurement, ToolCommand
-from lapsim_ros.signals.directive import Directive
-from lapsim_ros.signals.scene import Plant, RingState, RingStatus, Scene, ToolState
+from lapsim_ros.core.geometry.kinematics import contact_point, tip_point
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Quaternion, Side
+from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.scene import Plant, RingState, RingStatus, Scene, ToolState
 
 TIMESTEP = 1 / 960
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.graph.parts import camera
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.nodes.camera import main
+from lapsim_ros.nodes.parts import camera
 from lapsim_ros.vision.webcam import Webcam
 
 STATE = Path(sys.argv[1])

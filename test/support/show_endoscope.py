@@ -5,10 +5,10 @@ import time
 
 import pygame
 
-from lapsim_ros.display.situation import Situation
-from lapsim_ros.display.view import View
-from lapsim_ros.display.window import Window
-from lapsim_ros.settings.box import BoxSettings
+from lapsim_ros.sim.box import BoxSettings
+from lapsim_ros.ui.endoscope.view import View
+from lapsim_ros.ui.situation import Situation
+from lapsim_ros.ui.window.window import Window
 from support.scenes import first_scene
 
 situation = Situation()

@@ -6,10 +6,10 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from lapsim_ros.control.mapper import CommandMapper
-from lapsim_ros.geometry.kinematics import tip_point
-from lapsim_ros.settings.command_mapper import CommandMapperSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.hands import Flow
+from lapsim_ros.control.mapper_settings import CommandMapperSettings
+from lapsim_ros.core.geometry.kinematics import tip_point
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.hands import Flow
 from support.hands import ASPECT, AT_HOME, HOME_SCALE, HOME_X, HOME_Y, Pose, calibrated, frame
 
 _record = functools.cache(calibrated)

@@ -3,8 +3,8 @@ from itertools import islice
 
 import pytest
 
-from lapsim_ros.graph import topics
-from lapsim_ros.signals.task import Phase
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.task import Phase
 from lapsim_ros.vision.capture import read_video
 from support.videos import write_video
 

@@ -7,12 +7,12 @@ import signal
 import numpy as np
 import pytest
 
-from lapsim_ros.graph import topics
-from lapsim_ros.signals.basics import ZERO_JOINTS, Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.health import Level
-from lapsim_ros.signals.keys import Speed, keys_to_joy
-from lapsim_ros.signals.task import Phase
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.basics import ZERO_JOINTS, Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.keys import Speed, keys_to_joy
+from lapsim_ros.core.types.task import Phase
 
 pytestmark = pytest.mark.graph
 

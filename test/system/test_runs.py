@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 from lapsim_ros.cli.main import main
-from lapsim_ros.graph import topics
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.commands import ToolCommand
-from lapsim_ros.signals.task import Phase
+from lapsim_ros.core import topics
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.commands import ToolCommand
+from lapsim_ros.core.types.task import Phase
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lapsim_ros.graph import topics
+from lapsim_ros.core import topics
 
 pytestmark = pytest.mark.graph
 RECORDED = Path(__file__).parents[1] / "fixtures" / "v1"

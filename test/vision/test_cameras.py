@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.camera import CameraSettings
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.vision.camera_settings import CameraSettings
 from lapsim_ros.vision.cameras import find_device, list_cameras, listing, stable_path
 from support.video_nodes import plug_in
 

@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.vision.capture import read_video
 from support.videos import converted, red_ramp, write_video
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lapsim_ros.signals.basics import Point, Side
-from lapsim_ros.signals.hands import NO_FLOW, Flow, Hand
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.hands import NO_FLOW, Flow, Hand
 from lapsim_ros.vision.features import extract, features_by_side, twist
 from support.hands import features, frame, hand
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from lapsim_ros.signals.hands import NO_FLOW
+from lapsim_ros.core.types.hands import NO_FLOW
 from lapsim_ros.vision.flow import PalmFlow
 from support.hands import AT_HOME, HEIGHT, WIDTH, Pose, frame
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 from lapsim_ros.vision.identity import HandIdentity
 

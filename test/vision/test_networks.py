@@ -4,8 +4,8 @@ import json
 import numpy as np
 import pytest
 
-from lapsim_ros.install.model import find_model
 from lapsim_ros.vision.capture import read_video
+from lapsim_ros.vision.model import find_model
 from lapsim_ros.vision.networks import HandNetworks, crop_around_hand, overlap
 from lapsim_ros.vision.patch import Placement, as_points
 

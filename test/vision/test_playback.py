@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lapsim_ros.signals.standard import Image
+from lapsim_ros.core.types.standard import Image
 from lapsim_ros.vision.playback import Playback
 
 PERIOD = 1 / 30

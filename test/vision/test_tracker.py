@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.install.model import NETWORKS, find_model
-from lapsim_ros.settings.hand_tracker import HandTrackerSettings
-from lapsim_ros.signals.basics import Side
-from lapsim_ros.signals.standard import Image
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.standard import Image
 from lapsim_ros.vision.capture import read_video
 from lapsim_ros.vision.detectors import open_detector
+from lapsim_ros.vision.model import NETWORKS, find_model
 from lapsim_ros.vision.tracker import HandTracker
+from lapsim_ros.vision.tracker_settings import HandTrackerSettings
 
 either_detector = pytest.mark.parametrize("detector", ["litert", "mediapipe"])
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.settings.camera import CameraSettings
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.vision import webcam as webcam_module
+from lapsim_ros.vision.camera_settings import CameraSettings
 from lapsim_ros.vision.webcam import FROZEN_SECONDS, Webcam, open_device
 from support.video_nodes import plug_in
 

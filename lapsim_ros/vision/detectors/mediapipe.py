@@ -6,8 +6,8 @@ from pathlib import Path
 import mediapipe
 import numpy as np
 
-from lapsim_ros.errors import LapsimError
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 from lapsim_ros.vision.detectors import MOST_HANDS
 from lapsim_ros.vision.patch import Pixels

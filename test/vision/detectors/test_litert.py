@@ -9,10 +9,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from lapsim_ros.install.model import find_model
-from lapsim_ros.signals.basics import Side
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.capture import read_video
 from lapsim_ros.vision.detectors import open_detector
+from lapsim_ros.vision.model import find_model
 
 STEP = 1 / 30
 
@@ -102,7 +102,7 @@ def test_a_second_hand_is_found_within_a_fifth_of_a_second(pinches):
 def test_tracking_opens_no_network_connection(shared_data, tmp_path):
     program = (
         "import sys, itertools\n"
-        "from lapsim_ros.settings.hand_tracker import HandTrackerSettings\n"
+        "from lapsim_ros.vision.tracker_settings import HandTrackerSettings\n"
         "from lapsim_ros.vision.capture import read_video\n"
         "from lapsim_ros.vision.tracker import HandTracker\n"
         "tracker = HandTracker(HandTrackerSettings())\n"

@@ -1,0 +1,120 @@
+"""Time how soon a moving rig holds once its setpoints stop, on the real graph."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+import yaml
+
+from lapsim_ros.cli.benchmark.trainer import trainer
+from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.paths import share_dir
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
+from lapsim_ros.hardware.emulator.process import Emulator
+from lapsim_ros.hardware.rig import BAUD_RATES
+from lapsim_ros.hardware.rig_file import load_rig
+from lapsim_ros.runtime.environment import node_environment
+from lapsim_ros.runtime.ros.stopwatch import Stopwatch
+from lapsim_ros.runtime.transport import transport_environment
+
+_SETPOINT = topics.SETPOINT[Side.RIGHT]
+_SIMULATOR = "lapsim_ros.nodes.simulator"
+_TRIALS = 10
+_BRISK = 500  # ticks/s, of the fastest servo
+_AT_REST = 1.0  # ticks from where a servo ends up
+_WATCH_SECONDS = 0.45
+_SAMPLE_PERIOD = 0.002  # s
+_SPEED_PERIOD = 0.03  # s
+_PATIENCE = 120.0  # s
+
+
+class RigDemo(NamedTuple):
+    """`lapsim demo` on emulated servos whose true angles can be watched."""
+
+    servos: Emulator
+    watch: Stopwatch
+    namespace: str
+    pid: int
+    check_alive: Callable[[], None]
+
+    def wait_until_moving(self) -> None:
+        """Return while the rig follows its setpoints briskly."""
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline:
+            self.check_alive()
+            self.watch.drain()
+            states, before = self.watch.signals[topics.SERVO_STATE], self.servos.look("shaft")
+            time.sleep(_SPEED_PERIOD)
+            brisk = _apart(before, self.servos.look("shaft")) > _BRISK * _SPEED_PERIOD
+            if brisk and states and states[-1].state is BridgeState.ENABLED:
+                return
+        raise LapsimError("the emulated rig did not move; run `lapsim doctor`")
+
+
+def measure_hold() -> dict[str, float]:
+    """Return each family's `_hold_ms`, the longest of some trials."""
+    figures = {}
+    for family in BAUD_RATES:
+        with rig_demo(family) as demo:
+            demo.wait_until_moving()  # by which time every node is there
+            nodes = psutil.Process(demo.pid).children()
+            simulator = next(node for node in nodes if _SIMULATOR in node.cmdline())
+            figures[f"{family}_hold_ms"] = 1000 * max(
+                _hold(demo, simulator) for _ in range(_TRIALS)
+            )
+    return figures
+
+
+@contextmanager
+def rig_demo(family: str) -> Iterator[RigDemo]:
+    """Start the demo, in a namespace of its own, and let it run until the block ends."""
+    namespace = f"bench_{os.getpid()}_{family}"
+    os.environ.update(node_environment(os.environ) | transport_environment(os.environ))
+    shipped = share_dir() / "config" / "rigs" / f"{family}_emulated.yaml"
+    with ExitStack() as stack:
+        servos = stack.enter_context(emulate(rig := load_rig(shipped)))
+        with open_servos(replace(rig, port=servos.port)) as driver:
+            driver.home()
+        place_at_neutral(rig, servos)
+        file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "rig.yaml"
+        file.write_text(
+            yaml.safe_dump(yaml.safe_load(shipped.read_bytes()) | {"port": servos.port})
+        )
+        watch = stack.enter_context(Stopwatch(namespace, [_SETPOINT], [topics.SERVO_STATE]))
+        words = ["demo", "--headless", "--task=structured", "--trials=100", "--enable-servos"]
+        words += [f"--rig={file}", f"--namespace={namespace}"]
+        pid, check_alive = stack.enter_context(trainer(words, "the demo ended too soon"))
+        yield RigDemo(servos, watch, namespace, pid, check_alive)
+
+
+def _hold(demo: RigDemo, simulator: psutil.Process) -> float:
+    """Freeze the simulator. Return the seconds from its last setpoint until HOLDING and rest."""
+    demo.wait_until_moving()
+    simulator.suspend()
+    try:
+        samples = [(time.time(), demo.servos.look("shaft"))]
+        while time.time() < samples[0][0] + _WATCH_SECONDS:
+            time.sleep(_SAMPLE_PERIOD)
+            samples.append((time.time(), demo.servos.look("shaft")))
+        demo.watch.drain()
+    finally:
+        simulator.resume()
+    last_setpoint = demo.watch.arrivals[_SETPOINT][-1].time
+    end, final = samples[-1]
+    moving = [at for at, shafts in samples if _apart(shafts, final) > _AT_REST]
+    state = demo.watch.signals[topics.SERVO_STATE][-1]
+    holding = state.stamp if state.state is BridgeState.HOLDING else end
+    return float(max([holding, *moving]) - last_setpoint)
+
+
+def _apart(one: dict[int, float], other: dict[int, float]) -> float:
+    return max(abs(one[servo] - other[servo]) for servo in one)

@@ -1,0 +1,1 @@
+"""Types to ROS messages and bytes, and back."""

@@ -1,0 +1,130 @@
+"""Pixels to image messages and back.
+
+Every node imports this module, so OpenCV is loaded only when a picture needs converting.
+"""
+
+import array
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapsim_ros.vision.camera_settings import MAX_IMAGE_SIDE
+
+# Bytes in a pixel, and OpenCV's conversion to RGB.
+_ENCODINGS = {
+    "rgb8": (3, None),
+    "bgr8": (3, "COLOR_BGR2RGB"),
+    "rgba8": (4, "COLOR_RGBA2RGB"),
+    "bgra8": (4, "COLOR_BGRA2RGB"),
+    "mono8": (1, "COLOR_GRAY2RGB"),
+    "yuv422": (2, "COLOR_YUV2RGB_UYVY"),
+    "uyvy": (2, "COLOR_YUV2RGB_UYVY"),
+    "yuv422_yuy2": (2, "COLOR_YUV2RGB_YUY2"),
+    "yuyv": (2, "COLOR_YUV2RGB_YUY2"),
+}
+_JPEG_QUALITY = 90
+_PNG_MAGIC = b"\x89PNG"
+_JPEG_MAGIC = b"\xff\xd8"
+_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
+_JPEG_FILL = 0xFF
+
+
+def message_of(make: Callable[..., Any], header: Any, pixels: NDArray[np.uint8]) -> Any:
+    """Return a `sensor_msgs/Image` of RGB pixels, of the class that `make` builds."""
+    height, width, channels = pixels.shape
+    layout = {"height": height, "width": width, "step": width * channels}
+    message = make(header=header, encoding="rgb8", is_bigendian=0, data=[], **layout)
+    if isinstance(message.data, array.array):  # rclpy's constructor would copy it twice more
+        message.data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    else:
+        message.data = pixels.ravel()
+    return message
+
+
+def pixels_of(message: Any) -> NDArray[np.uint8]:
+    """Return the RGB pixels of an image message; raise `ValueError` if they cannot be read."""
+    encoding, width, height = message.encoding.lower(), message.width, message.height
+    if encoding not in _ENCODINGS:
+        raise ValueError(
+            f"encoding '{message.encoding}' is not supported; use one of: {', '.join(_ENCODINGS)}"
+        )
+    _check_size(width, height)
+    depth, conversion = _ENCODINGS[encoding]
+    data = np.frombuffer(message.data, np.uint8)
+    step = message.step or width * depth
+    half_a_pair = depth == 2 and width % 2  # two YUV pixels share their colour
+    if step < width * depth or data.size < step * height or half_a_pair:
+        raise ValueError(
+            f"{data.size} bytes in rows of {step} are not a {width} x {height} {encoding} picture; "
+            "check the camera driver's pixel format"
+        )
+    rows = data[: step * height].reshape(height, step)
+    pixels = rows[:, : width * depth].reshape(height, width, depth)
+    return _converted(pixels, conversion) if conversion else np.ascontiguousarray(pixels)
+
+
+def compressed_fields_of(pixels: NDArray[np.uint8]) -> dict[str, Any]:
+    """Return the fields of a `sensor_msgs/CompressedImage` for RGB pixels, all but the header."""
+    import cv2
+
+    options = [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
+    _, jpeg = cv2.imencode(".jpg", _converted(pixels, "COLOR_RGB2BGR"), options)
+    return {"format": "rgb8; jpeg compressed bgr8", "data": _as_array(jpeg)}
+
+
+def pixels_of_compressed(message: Any) -> NDArray[np.uint8]:
+    """Return the RGB pixels of a JPEG or PNG message; raise `ValueError` if it is neither."""
+    import cv2
+
+    data = np.frombuffer(message.data, np.uint8)
+    size = _stated_size(data.tobytes())
+    if size is not None:
+        _check_size(*size)
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+    decoded = cv2.imdecode(data, flags) if size else None
+    if decoded is None:
+        raise ValueError(
+            f"a '{message.format}' picture is damaged, or is not JPEG or PNG; "
+            "set the camera driver to send JPEG"
+        )
+    return _converted(decoded, "COLOR_BGR2RGB")
+
+
+def _as_array(values: NDArray[Any]) -> "array.array[int]":
+    data = array.array("B")
+    data.frombytes(np.ascontiguousarray(values).data.cast("B"))
+    return data
+
+
+def _converted(pixels: NDArray[Any], conversion: str) -> NDArray[np.uint8]:
+    import cv2
+
+    return np.asarray(cv2.cvtColor(pixels, getattr(cv2, conversion)), np.uint8)
+
+
+def _check_size(width: int, height: int) -> None:
+    if min(width, height) < 1 or max(width, height) > MAX_IMAGE_SIDE:
+        raise ValueError(
+            f"a picture is {width} x {height} pixels; set the camera driver to a mode "
+            f"of 1 to {MAX_IMAGE_SIDE} a side"
+        )
+
+
+def _stated_size(data: bytes) -> tuple[int, int] | None:
+    """Read width and height from a PNG or JPEG header, so that a huge one is never unpacked."""
+    try:
+        if data.startswith(_PNG_MAGIC):
+            width, height = struct.unpack_from(">II", data, 16)
+            return width, height
+        offset = len(_JPEG_MAGIC)
+        while data.startswith(_JPEG_MAGIC):
+            marker, length, height, width = struct.unpack_from(">xBHxHH", data, offset)
+            if marker in _JPEG_FRAME_MARKERS:
+                return width, height
+            offset += 1 if marker == _JPEG_FILL else 2 + length
+    except struct.error:
+        return None
+    return None

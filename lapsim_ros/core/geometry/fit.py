@@ -1,0 +1,37 @@
+"""What is amiss in a box that can be built, but not played in."""
+
+import numpy as np
+
+from lapsim_ros.core.geometry import reach
+from lapsim_ros.core.geometry.kinematics import pose_for_contact
+from lapsim_ros.core.geometry.view import view_planes
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import Limit
+
+
+def misfits(box: Description) -> list[str]:
+    """Return each cause with its fix. Pegs are numbered from 1 on each side, as in the config."""
+    found = []
+    view = view_planes(box)
+    for side in Side:
+        seats = {number: box.seats[i] for number, i in enumerate(box.seats_on(side), start=1)}
+        hidden = [n for n, seat in seats.items() if min(p.distance(seat) for p in view) < 0]
+        if hidden:
+            found.append(f"{_pegs(side, hidden)} out of view; move or widen box.endoscope")
+        poses = {number: pose_for_contact(box, side, seat) for number, seat in seats.items()}
+        far = [number for number, pose in poses.items() if box.clamp(pose)[:3] != pose[:3]]
+        if far:
+            found.append(f"{_pegs(side, far)} beyond the {side} tool; widen box.tools' ranges")
+        past = reach.overshoots(box, side, np.array([box.neutral(side)[:3]]))
+        found += [
+            f"the {side} tool starts outside the {limit}; change box.tools.{side}_neutral"
+            for limit in (Limit.WORKSPACE, Limit.VIEW)
+            if past[limit][0] > 0
+        ]
+    return found
+
+
+def _pegs(side: Side, numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers))
+    return f"{side} pegs {listed} are" if len(numbers) > 1 else f"{side} peg {listed} is"

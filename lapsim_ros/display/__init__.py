@@ -1,1 +1,0 @@
-"""The endoscope picture and the window."""

@@ -1,0 +1,1 @@
+"""The exercises, one folder each, and what they are built from."""

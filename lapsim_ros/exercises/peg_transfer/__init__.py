@@ -1,0 +1,1 @@
+"""Peg transfer: rings, pegs, and the three tasks that are played with them."""

@@ -1,1 +1,0 @@
-"""Which components run, how they are wired, and the in-process scheduler."""

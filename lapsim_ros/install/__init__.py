@@ -1,1 +1,0 @@
-"""What an installation consists of: its folders, the hand model and the checks of the machine."""

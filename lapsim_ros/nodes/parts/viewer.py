@@ -1,0 +1,91 @@
+"""The `viewer` node: gathers what is to be shown, and tells the terminal."""
+
+import json
+from functools import partial
+from typing import Any
+
+from lapsim_ros.core import topics
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.topics import Delivery, Topic
+from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.task import TaskResult
+from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.ui.settings import ViewerSettings
+from lapsim_ros.ui.situation import Situation
+from lapsim_ros.ui.terminal import Terminal
+
+_TERMINAL_PERIOD = 0.1  # s
+_HICCUP_SECONDS = 0.3  # A rig's hold that is over sooner would only flash and beep.
+_KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
+    "description": topics.DESCRIPTION,
+    "calibration": topics.CALIBRATION,
+    "calibration_status": topics.CALIBRATION_STATUS,
+    "status": topics.TASK_STATUS,
+    "replay": topics.REPLAY_STATUS,
+}
+
+
+class ViewerNode:
+    """Needs no graphics."""
+
+    def __init__(self, ports: Ports, settings: ViewerSettings) -> None:
+        self._ports = ports
+        self.situation = situation = Situation(input=settings.input)
+        self._terminal = Terminal(situation, ports.log)
+        self._roll_call = RollCall(ports)
+        self._announced: dict[str, NodeSettings] = {}
+        self._hold: tuple[ServoState, float] | None = None
+        self._on_own_settings(settings)
+        for field, topic in _KEPT_AS_THEY_COME.items():
+            ports.subscribe(topic, partial(setattr, situation, field))
+        ports.subscribe(topics.SCENE, partial(setattr, situation, "scene"), Delivery.NEWEST)
+        ports.subscribe(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
+        ports.subscribe(topics.SERVO_STATE, self._on_servos)
+        ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
+        ports.subscribe(topics.TASK_RESULT, self._on_result)
+        ports.subscribe(topics.SETTINGS, self._on_node_settings)
+        ports.on_settings(self._on_own_settings)
+        ports.every(_TERMINAL_PERIOD, self._update)
+
+    def _on_own_settings(self, settings: ViewerSettings) -> None:
+        self.situation.aids, self.situation.sound = settings.aids, settings.sound
+
+    def _on_servos(self, servos: ServoState) -> None:
+        shown = self.situation.servos
+        if shown and (shown.state, servos.state) == (BridgeState.ENABLED, BridgeState.HOLDING):
+            self._hold = servos, self._hold[1] if self._hold else self._ports.steady()
+        else:
+            self.situation.servos, self._hold = servos, None
+
+    def _on_result(self, result: TaskResult) -> None:
+        if result != self.situation.last_result:
+            self.situation.last_result = result
+            self._terminal.show_result(result)
+
+    def _on_node_settings(self, settings: NodeSettings) -> None:
+        self._notice_restart(settings)
+        try:
+            values = dict(json.loads(settings.values))
+        except (ValueError, TypeError):
+            return
+        if settings.node == "virtual_operator":
+            self.situation.simulated = True
+        elif settings.node == "hand_tracker":
+            self.situation.camera_mirrored = bool(values.get("mirrored"))
+        elif settings.node == "calibration":
+            self.situation.calibrates_fist = bool(values.get("fist"))
+
+    def _notice_restart(self, settings: NodeSettings) -> None:
+        """A node may be back before it is missed; only a new process repeats its settings."""
+        before, self._announced[settings.node] = self._announced.get(settings.node), settings
+        if before and before.values == settings.values and before.stamp != settings.stamp:
+            self.situation.restarts[settings.node] = self._ports.steady()
+
+    def _update(self) -> None:
+        if self._hold and self._ports.steady() - self._hold[1] >= _HICCUP_SECONDS:
+            self.situation.servos, self._hold = self._hold[0], None
+        problems = self._roll_call.problems()
+        self.situation.problems = tuple(p for p in problems if p.node != self._ports.name)
+        self.situation.simulated |= self._roll_call.heard("virtual_operator")
+        self._terminal.update(self._ports.steady())

@@ -1,0 +1,1 @@
+"""The virtual operator: a simulated person in front of a simulated webcam."""

@@ -1,0 +1,86 @@
+"""What the operator sees: the screen as it was one reaction time ago."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.scene import JAW_CLOSED, Scene
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.task import Phase, TaskStatus
+
+Visible = Description | Scene | TaskStatus | CalibrationStatus | ServoState
+
+_FROZEN_AFTER = 0.5  # s without a new scene
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The trainer in play. `time` is when this scene appeared, on the operator's clock."""
+
+    time: float
+    box: Description
+    scene: Scene
+    task: TaskStatus
+
+    def ring_held_by(self, side: Side) -> int | None:
+        """Return the ring in a tool's jaws."""
+        return next((i for i, ring in enumerate(self.scene.rings) if side in ring.holders), None)
+
+    def opening(self, side: Side) -> float:
+        """Return how far a tool's jaws are open, 0..1."""
+        return self.scene.tool(side).measured.jaw / self.box.high.jaw
+
+    def has_hold_of(self, side: Side, ring: int) -> bool:
+        """Tell whether a tool holds a ring, or has closed on it and waits to be given it."""
+        waiting = self.scene.tool(side).ring_in_reach == ring and self.opening(side) <= JAW_CLOSED
+        return waiting or side in self.scene.rings[ring].holders
+
+
+class Eyes:
+    """Holds each signal back for the reaction delay."""
+
+    def __init__(self, delay: float) -> None:
+        self._delay = delay
+        self._on_the_way: deque[tuple[float, Visible]] = deque()
+        self._seen: dict[type, Any] = {}
+        self._scene_time = 0.0
+
+    def show(self, signal: Visible, now: float) -> None:
+        """Put something on the screen."""
+        self._on_the_way.append((now, signal))
+
+    def look(self, now: float) -> View | None:
+        """Take in what has had time to register. Return it only while the tools can be steered."""
+        while self._on_the_way and self._on_the_way[0][0] <= now - self._delay:
+            shown, signal = self._on_the_way.popleft()
+            self._seen[type(signal)] = signal
+            if isinstance(signal, Scene):
+                self._scene_time = shown
+        if not self._in_play() or now - self._delay - self._scene_time > _FROZEN_AFTER:
+            return None
+        seen = self._seen
+        return View(self._scene_time, seen[Description], seen[Scene], seen[TaskStatus])
+
+    @property
+    def stage(self) -> Stage | None:
+        """The calibration stage on the screen."""
+        status: CalibrationStatus | None = self._seen.get(CalibrationStatus)
+        return None if status is None else status.stage
+
+    @property
+    def phase(self) -> Phase | None:
+        """The attempt's phase on the screen."""
+        status: TaskStatus | None = self._seen.get(TaskStatus)
+        return None if status is None else status.phase
+
+    def _in_play(self) -> bool:
+        servos: ServoState | None = self._seen.get(ServoState)
+        return (
+            self.phase in {Phase.READY, Phase.RUNNING}
+            and Description in self._seen
+            and Scene in self._seen
+            and (servos is None or servos.state is BridgeState.ENABLED)
+        )

@@ -1,0 +1,1 @@
+"""Run folders: recording them, their bags and results, and replaying them."""

@@ -1,0 +1,89 @@
+"""Say whether a run that was scored again gave its recorded result."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lapsim_ros.core.types.task import TaskResult
+from lapsim_ros.recording.replay.rescore import Rescored
+from lapsim_ros.runtime.announce import versions
+
+_HISTORIES = ("events", "tip_samples", "pause_intervals")
+_HANDOFF_RULE = (
+    "A corrected rule is the cause: a ring that is passed around a peg, or resting on something, "
+    "no longer counts as passed in mid-air. The stored result stands"
+)
+
+
+class Verdict(NamedTuple):
+    """`agrees` is false only if there was a recorded result, and the replay gave another."""
+
+    agrees: bool
+    text: str
+
+
+def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
+    """Compare every figure, event and sample, and give the likely cause of a difference."""
+    result, recorded = attempt.scorer.result, attempt.recorded
+    assert result is not None, "an attempt is judged after its last scene"
+    totals = result.totals
+    summary = (
+        f"{result.outcome}, {totals.objects_completed} done in {totals.active_seconds:.2f} s, "
+        f"from {attempt.scenes} scenes"
+    )
+    if recorded is None:
+        return Verdict(True, f"Scored: {summary}. The bag has no result to compare with.")
+    old, new = (_figures(one, histories=attempt.by_referee) for one in (recorded, result))
+    differences = [
+        _difference(name, old[name], new[name]) for name in old if old[name] != new[name]
+    ]
+    if not differences:
+        step = attempt.first_difference
+        note = f" Scenes differ from step {step}." if step else ""
+        if attempt.unrelieved_at:
+            note += (
+                f" At step {attempt.unrelieved_at} a corrected rule would free or stop the jaws, "
+                "so the first release's physics was used."
+            )
+        return Verdict(True, f"The replay MATCHES the recorded result exactly: {summary}.{note}")
+    cause = _cause(attempt, recorded, recorded_versions)
+    return Verdict(
+        False, f"The replay DIFFERS from the recorded result: {'; '.join(differences)}. {cause}."
+    )
+
+
+def _figures(result: TaskResult, *, histories: bool) -> dict[str, Any]:
+    figures = {"outcome": result.outcome, **dataclasses.asdict(result.totals)}
+    return figures | {name: getattr(result, name) for name in _HISTORIES if histories}
+
+
+def _difference(name: str, old: object, new: object) -> str:
+    if name in _HISTORIES:
+        return f"{name} differ"
+    if isinstance(old, float) and f"{old:g}" != f"{new:g}":
+        return f"{name} was {old:g} and is {new:g}"
+    return f"{name} was {old} and is {new}"
+
+
+def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[str, str]) -> str:
+    last_step = attempt.last_scene.step if attempt.last_scene else 0
+    if attempt.missing_steps:
+        return "Scenes are missing from the bag"
+    if recorded.missing_steps:
+        return f"The referee had missed {recorded.missing_steps} scenes, which the bag has"
+    handoff_rule = attempt.scorer.passed_by_old_rule
+    if not attempt.first_difference:
+        result = attempt.scorer.result
+        if result and result.reason and last_step < recorded.last_step:
+            return "The bag ends before the run did"
+        return _HANDOFF_RULE if handoff_rule else "The scenes are the same, so the rules differ"
+    changed = [
+        f"{name} {version} is now {versions()[name]}"
+        for name, version in recorded_versions.items()
+        if versions().get(name, version) != version
+    ]
+    why = ", ".join(changed) or "another processor or other simulator settings can cause that"
+    departure = f"The simulation departs at step {attempt.first_difference}: {why}"
+    # Another processor changes the last digits, but rejects no placement.
+    rejects = attempt.scorer.totals().incorrect_placements > recorded.totals.incorrect_placements
+    return f"{_HANDOFF_RULE}. {departure}" if handoff_rule and rejects else departure

@@ -1,0 +1,1 @@
+"""An attempt's phases, clock and result, and who is practising."""

@@ -1,0 +1,223 @@
+"""Score one attempt from its scenes alone, in scene time, so that a bag scores the same again."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.directive import RingReturn
+from lapsim_ros.core.types.scene import Obstacle, Scene
+from lapsim_ros.core.types.task import (
+    EVERY_RING_LOST,
+    EventKind,
+    Goal,
+    Outcome,
+    PauseInterval,
+    TaskEvent,
+    TaskResult,
+    TipSample,
+    Totals,
+    Trial,
+)
+from lapsim_ros.exercises.peg_transfer.early_moves import EarlyMoves
+from lapsim_ros.exercises.peg_transfer.returns import Returns
+from lapsim_ros.exercises.peg_transfer.rings import Happening, RingWatch
+from lapsim_ros.exercises.peg_transfer.task import Task
+from lapsim_ros.referee.tools import CollisionWatch, JawWatch, Odometer
+
+T = TypeVar("T")
+
+MAX_EVENTS = 4096
+MAX_TIP_SAMPLES = 600
+MAX_PAUSE_INTERVALS = 1024
+_TIP_SAMPLE_PERIOD = 0.1  # s
+_ROUNDING = 1e-9  # s; what summing steps may fall short by
+
+
+class _History(Generic[T]):
+    def __init__(self, cap: int) -> None:
+        self.items: deque[T] = deque(maxlen=cap)
+        self.truncated = False
+
+    def add(self, item: T) -> None:
+        self.truncated = self.truncated or len(self.items) == self.items.maxlen
+        self.items.append(item)
+
+
+class Scorer:
+    """The clock, counts and histories of one attempt. `result` is None until it ends."""
+
+    def __init__(self, task: Task, trial: Trial, description: Description) -> None:
+        self.task = task
+        self.trial = trial
+        self.started = False
+        self.result: TaskResult | None = None
+        self.scene: Scene | None = None  # the last one scored
+        self._rings = [RingWatch(task, ring) for ring in range(len(task.start_seats))]
+        self._jaws = [JawWatch(description, side) for side in Side]
+        self._odometers = {side: Odometer() for side in Side}
+        self._collisions = CollisionWatch()
+        self._returns = Returns(description)
+        self._early_moves = EarlyMoves(description, task.start_seats, self._returns)
+        self._active = self._paused = 0.0
+        self._missing_steps = 0
+        self._counts: Counter[EventKind] = Counter()
+        self._events = _History[TaskEvent](MAX_EVENTS)
+        self._tips = _History[TipSample](MAX_TIP_SAMPLES)
+        self._pauses = _History[PauseInterval](MAX_PAUSE_INTERVALS)
+
+    def observe(self, scene: Scene) -> list[TaskEvent]:
+        """Score the next scene and return its events. Other attempts' scenes are passed over."""
+        if self.result or scene.directive.attempt != self.trial.attempt:
+            return []
+        previous, self.scene = self.scene, scene
+        happenings = [*self._find_gap(previous, scene)]
+        was_moving = previous is not None and previous.directive.motion_allowed
+        if scene.directive.motion_allowed:
+            if self.started and not was_moving:
+                happenings.append(Happening(EventKind.RESUME))
+            happenings += self._play(scene)
+        elif self.started:
+            happenings += self._stand_still(scene, begins=was_moving)
+        events = [self._record(happening) for happening in happenings]
+        if self.task.penalises_lost_rings and self._counts[EventKind.PENALTY] >= len(self._rings):
+            events += self._finish(Outcome.STOPPED, EVERY_RING_LOST)
+        elif self.task.is_complete():
+            events += self._finish(Outcome.COMPLETE)
+        elif 0 < self.task.time_limit <= self._active:
+            events += self._finish(Outcome.TIMEOUT)
+        return events
+
+    def stop(self, reason: str) -> list[TaskEvent]:
+        """End the attempt early, unless it has ended."""
+        return [] if self.result else self._finish(Outcome.STOPPED, reason)
+
+    def ring_returns(self) -> tuple[RingReturn, ...]:
+        """Return the requests for the directive."""
+        return self._returns.requests
+
+    def goals(self) -> tuple[Goal, ...]:
+        """Return what is left to do."""
+        if self.scene is None or self.result:
+            return ()
+        return tuple(self.task.goals(self._early_moves.as_judged(self.scene)))
+
+    def prompt(self) -> str:
+        """Return the task's instruction."""
+        if self._early_moves.overdue:
+            return "A ring was moved before the start. Let go, and keep clear of its peg"
+        return self.task.prompt()
+
+    @property
+    def passed_by_old_rule(self) -> bool:
+        """Whether a hand-off that is not in mid-air would have been, judged by contact alone."""
+        return any(ring.passed_by_old_rule for ring in self._rings)
+
+    def totals(self) -> Totals:
+        """Return the figures so far."""
+        counts = self._counts
+        return Totals(
+            active_seconds=self._active,
+            paused_seconds=self._paused,
+            objects_completed=self.task.completed,
+            objects_total=self.task.total,
+            successful_transfers=self.task.completed,
+            grasps=counts[EventKind.GRASP],
+            releases=counts[EventKind.RELEASE],
+            handoffs=counts[EventKind.HANDOFF],
+            drops=counts[EventKind.DROP],
+            incorrect_placements=counts[EventKind.INCORRECT_PLACEMENT],
+            successful_placements=counts[EventKind.TRANSFER],
+            missed_grasps=counts[EventKind.MISSED_GRASP],
+            collisions=counts[EventKind.COLLISION],
+            penalties=counts[EventKind.PENALTY],
+            left_path=self._odometers[Side.LEFT].metres,
+            right_path=self._odometers[Side.RIGHT].metres,
+            peak_force=self._collisions.peak_force,
+        )
+
+    def _find_gap(self, previous: Scene | None, scene: Scene) -> Iterator[Happening]:
+        # Nothing moves during set-up, so only a gap in or next to play can matter.
+        if previous is None or not (self.started or scene.directive.motion_allowed):
+            return
+        if (missing := scene.step - previous.step - 1) > 0:
+            self._missing_steps += missing
+            yield Happening(EventKind.GAP, text=f"{missing} scenes never arrived")
+
+    def _play(self, scene: Scene) -> list[Happening]:
+        self._early_moves.update(scene, started=self.started or self._starts(scene))
+        scene = self._early_moves.as_judged(scene)
+        happenings = [happening for ring in self._rings for happening in ring.observe(scene)]
+        happenings += [happening for jaw in self._jaws for happening in jaw.observe(scene)]
+        if not self.started and self._starts(scene):
+            self.started = True
+            happenings.insert(0, Happening(EventKind.START))
+        if self.started:
+            self._advance_clock(scene.duration)
+            self._trace_tips(scene)
+            happenings += self._collisions.observe(scene, self._active)
+        self.task.update(scene)
+        self._returns.update(scene, self.task.wanted_returns(scene))
+        return happenings
+
+    def _starts(self, scene: Scene) -> bool:
+        touched = any(contact.other is Obstacle.RING for contact in scene.contacts)
+        return any(ring.holders for ring in scene.rings) or (touched and self.task.starts_on_touch)
+
+    def _advance_clock(self, seconds: float) -> None:
+        self._active += seconds
+        if 0 < self.task.time_limit <= self._active + _ROUNDING:
+            self._active = self.task.time_limit
+
+    def _trace_tips(self, scene: Scene) -> None:
+        for side, odometer in self._odometers.items():
+            odometer.visit(scene.tool(side).tip)
+        tips = self._tips.items
+        if not tips or self._active + _ROUNDING >= tips[-1].active_seconds + _TIP_SAMPLE_PERIOD:
+            self._tips.add(
+                TipSample(active_seconds=self._active, left=scene.left.tip, right=scene.right.tip)
+            )
+
+    def _stand_still(self, scene: Scene, *, begins: bool) -> Iterator[Happening]:
+        if begins:
+            self._pauses.add(PauseInterval(active_seconds=self._active, duration=0.0))
+            for odometer in self._odometers.values():
+                odometer.lift()
+            yield Happening(EventKind.PAUSE)
+        self._paused += scene.duration
+        pause = self._pauses.items[-1]
+        self._pauses.items[-1] = replace(pause, duration=pause.duration + scene.duration)
+
+    def _record(self, happening: Happening) -> TaskEvent:
+        event = TaskEvent(
+            stamp=self.scene.stamp if self.scene else 0.0,
+            attempt=self.trial.attempt,
+            step=self.scene.step if self.scene else 0,
+            active_seconds=self._active,
+            **happening._replace(side=str(happening.side), text=str(happening.text))._asdict(),
+        )
+        self._counts[event.kind] += 1
+        self._events.add(event)
+        return event
+
+    def _finish(self, outcome: Outcome, reason: str = "") -> list[TaskEvent]:
+        last = self._record(Happening(EventKind.FINISH, text=outcome))
+        self.result = TaskResult(
+            stamp=last.stamp,
+            trial=self.trial,
+            outcome=outcome,
+            reason=reason,
+            totals=self.totals(),
+            simulator_id=self.scene.simulator_id if self.scene else 0,
+            last_step=last.step,
+            missing_steps=self._missing_steps,
+            events=tuple(self._events.items),
+            events_truncated=self._events.truncated,
+            tip_samples=tuple(self._tips.items),
+            tip_samples_truncated=self._tips.truncated,
+            pause_intervals=tuple(self._pauses.items),
+            pause_intervals_truncated=self._pauses.truncated,
+        )
+        return [last]

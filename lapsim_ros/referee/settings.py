@@ -1,0 +1,28 @@
+"""Parameters of the `referee` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.control.calibration_settings import HANDS
+from lapsim_ros.core.parameters import param
+
+
+@dataclass(frozen=True)
+class RefereeSettings:
+    """What is played, by whom, and how often."""
+
+    task: str = param("beginner", "The task: beginner, structured, fls, or a .py file of your own")
+    dominant_hand: str = param(
+        "right", "In the fls task, rings start on the other side", choices=("left", "right")
+    )
+    hands: str = param("both", "The hands in use", choices=HANDS)
+    wait_for_calibration: bool = param(
+        True, "Go LIVE when calibration is ready, not at the first fresh command"
+    )
+    wait_for: tuple[str, ...] = param((), "Nodes that must be running before the first attempt")
+    participant: str = param("", "Who is practising; applies from the next attempt", live=True)
+    condition: str = param("", "A study's condition; applies from the next attempt", live=True)
+    trials: int = param(0, "Attempts for each participant; 0 is open-ended", low=0, high=10_000)
+    exit_when_done: bool = param(False, "End the run after the last planned trial, or the first")
+    result_seconds: float = param(
+        5.0, "How long a result shows before the next trial", unit="s", low=0.0, high=600.0
+    )

@@ -1,0 +1,262 @@
+"""The one description of the graph: which nodes run, with which parameters.
+
+It feeds `lapsim run`, the launch files and the in-process scheduler. A value comes from the first
+of: an option, the config file, what the graph's shape implies, the parameter's default.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.parameters import build, flatten
+from lapsim_ros.core.paths import share_dir
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.core.yaml_file import blaming
+from lapsim_ros.exercises.catalogue import find_task
+from lapsim_ros.runtime import table
+from lapsim_ros.runtime.config_file import RUN_SECTION, Config, read_config
+from lapsim_ros.runtime.options import options
+from lapsim_ros.runtime.transport import NO_PICTURES
+from lapsim_ros.runtime.unused_options import unused_options
+
+Sections = Mapping[str, Mapping[str, Any]]
+
+_CORE = ("simulator", "referee", "recorder", "viewer")
+_MAPPING = ("calibration", "command_mapper")
+_COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor")
+_INPUTS = {
+    "hands": ("camera", "hand_tracker", *_MAPPING),
+    "keyboard": ("teleop",),
+    "gamepad": ("teleop",),
+    "external": ("crtk_bridge",),
+}
+# No attempt begins until these have accepted their input, so a refusal leaves no empty run behind.
+_MAY_REFUSE = {
+    "run": ("camera", "hand_tracker", "calibration", "point_visitor", "servo_bridge", "viewer"),
+    "demo": ("servo_bridge",),
+    "replay": (),
+}
+_PATH_OPTIONS = ("config", "rig", "points", "task", "camera", "out", "run")
+_NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The nodes to start on this host, each with its checked settings."""
+
+    nodes: dict[str, Any]
+    namespace: str = "lapsim"
+    network: bool = False
+    use_sim_time: bool = False
+    intercept: bool = False
+    warnings: tuple[str, ...] = ()  # of what was given and does not apply
+
+    def remappings(self, node: str) -> list[tuple[str, str]]:
+        """Return a node's renamed topics, which leave room for a lab's own node."""
+        if not (self.intercept and node in _COMMAND_SOURCES):
+            return []
+        return [(topic.name, f"{side}/raw_command") for side, topic in topics.COMMAND.items()]
+
+    def environment(self, node: str) -> dict[str, str]:
+        """Return the variables that a node needs besides those of all nodes."""
+        if node == "simulator":
+            return {"MUJOCO_GL": "disable"}  # it draws nothing, and looking for OpenGL is slow
+        return {} if self._may_read_pictures(node) else {NO_PICTURES: "1"}
+
+    def _may_read_pictures(self, node: str) -> bool:
+        settings = self.nodes[node]
+        if node == "recorder":
+            return bool(settings.camera or settings.topics)
+        if node == "viewer":
+            filmed = settings.input == "hands" and "virtual_operator" not in self.nodes
+            return bool(filmed and settings.show_camera and not settings.headless)
+        return True
+
+    def parameters(self, node: str) -> dict[str, Any]:
+        """Return the ROS parameters that give a node its settings: those not at their default."""
+        defaults = flatten(table.settings_type(node)())
+        values = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in flatten(self.nodes[node]).items()
+            # Even a default must win over a lab's global parameter where it keeps servos still.
+            if value != defaults[name] or name == "enable_at_start"
+        }
+        # ROS cannot tell the type of an empty list, and an empty text reads as one here.
+        values = {name: "" if value == [] else value for name, value in values.items()}
+        return values | {"use_sim_time": self.use_sim_time}
+
+
+def make_plan(
+    mode: str,
+    given: Mapping[str, object],
+    *,
+    overrides: Sections | None = None,
+    base: Sections | None = None,
+    nodes: tuple[str, ...] | None = None,
+    outer_namespace: str = "",
+) -> Plan:
+    """Plan a `run`, `demo` or `replay`, or raise `LapsimError`.
+
+    Args:
+        mode: Which options apply, and which nodes they lead to.
+        given: The options that the user gave, as text or typed.
+        overrides: Node parameters that win over the config file.
+        base: Node parameters that the config file wins over, such as a bag's.
+        nodes: The nodes to run, where the caller knows better than the mode.
+        outer_namespace: What a launch file puts in front of the `namespace` option.
+    """
+    flags = _checked_flags(mode, given)
+    config = Config({}, [])
+    if flags.get("config"):
+        file = shipped_or_own(flags["config"])
+        config = read_config(file, flags.get("namespace"), outer_namespace)
+    chosen, sections = _choose(mode, flags, config.sections, overrides or {}, base or {})
+    graph = [*(nodes or _graph(mode, chosen))]
+    if chosen["rig"]:
+        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
+        graph.append("servo_bridge")
+    elif chosen.get("enable_servos"):
+        raise LapsimError("there are no servos to enable; name a rig file with --rig")
+    graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
+
+    implied = _implied(mode, chosen, graph)
+    here = _on_this_host(graph, chosen.get("only", ()))
+    implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
+    implied["recorder"] = {
+        "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
+    }
+    settings: dict[str, Any] = {}
+    for node in here:
+        with blaming(node):
+            settings[node] = build(
+                table.settings_type(node), implied.get(node, {}) | sections[node]
+            )
+    if "referee" in settings:
+        find_task(settings["referee"])
+    if "recorder" in settings:
+        _check_out(settings["recorder"].out)
+    return Plan(
+        settings,
+        namespace=f"{outer_namespace}/{_namespace(chosen['namespace'])}".strip("/"),
+        network=chosen.get("network", False),
+        use_sim_time=chosen["use_sim_time"],
+        intercept=chosen.get("intercept", False),
+        warnings=(*config.warnings, *unused_options(mode, flags, chosen, graph)),
+    )
+
+
+def _checked_flags(mode: str, given: Mapping[str, object]) -> dict[str, Any]:
+    known = options(mode)
+    if unknown := given.keys() - known.keys():
+        raise LapsimError(f"unknown option '{min(unknown)}'; {suggest(min(unknown), known)}")
+    flags = {name: known[name].parameter.check(value) for name, value in given.items()}
+    _check_homes(flags)
+    return flags
+
+
+def _choose(
+    mode: str, flags: Mapping[str, Any], config: Sections, overrides: Sections, base: Sections
+) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """Return every option's value, and every node's parameters that anyone has set."""
+    flags = {**config.get(RUN_SECTION, {}), **flags}
+    own = {node: {**config.get(node, {}), **overrides.get(node, {})} for node in table.NODES}
+    sections = {node: {**base.get(node, {}), **own[node]} for node in table.NODES}
+    chosen = {}
+    for name, option in options(mode).items():
+        targets = [target.split(".", 1) for target in option.targets]
+        values = [flags[name]] if name in flags else []
+        values += [s[node][key] for s in (own, sections) for node, key in targets if key in s[node]]
+        chosen[name] = option.parameter.check(values[0]) if values else option.default(mode)
+        for node, key in targets:
+            sections[node][key] = chosen[name]
+    _check_homes(chosen)
+    if chosen.get("points"):
+        sections["point_visitor"]["points"] = chosen["points"]
+        sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
+    return chosen, sections
+
+
+def _check_homes(values: Mapping[str, Any]) -> None:
+    for name in _PATH_OPTIONS:
+        try:
+            user_path(values.get(name, ""))
+        except LapsimError as error:
+            raise LapsimError(f"for '{name}' the path {error}") from None
+
+
+def _check_out(out: str) -> None:
+    """Refuse what could never be a folder. The recorder bears with a disk that may recover."""
+    folder = user_path(out)
+    for path in (folder, *folder.parents):
+        if os.path.isfile(path):  # noqa: PTH113 - pathlib raises where it may not look
+            raise LapsimError(
+                f"{path} is a file, so no run can be saved in it; choose another --out"
+            )
+
+
+def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:
+    if mode == "demo":
+        graph = ["virtual_operator", *_MAPPING]
+    elif chosen.get("points"):
+        graph = ["point_visitor"]
+    else:
+        graph = [*_INPUTS[chosen["input"]]]
+        if chosen["camera"] == "topic" and "camera" in graph:
+            graph.remove("camera")
+    return [*graph, *(["crtk_bridge"] if chosen.get("crtk") else []), *_CORE]
+
+
+def _implied(mode: str, chosen: Mapping[str, Any], graph: list[str]) -> dict[str, dict[str, Any]]:
+    """Return the parameters that follow from which nodes there are."""
+    from lapsim_ros.sim.settings import REFERENCE_RATES
+
+    steering = "external" if chosen.get("points") else chosen.get("input", "hands")
+    implied: dict[str, dict[str, Any]] = {
+        "simulator": {"wait_for_referee": "referee" in graph},
+        "referee": {"wait_for_calibration": "calibration" in graph},
+        "calibration": {"fist": chosen["jaw"] == "fist"},
+        "viewer": {"input": steering},
+        "crtk_bridge": {"accept_commands": chosen.get("input") == "external"},
+    }
+    if "teleop" in graph:
+        implied["teleop"] = {"device": steering}
+    if steering == "hands" and chosen["profile"] == "reference":
+        implied["simulator"] |= REFERENCE_RATES
+    if chosen["rig"]:
+        from lapsim_ros.hardware.rig_file import load_rig
+
+        implied["simulator"]["rig_tools"] = load_rig(Path(chosen["rig"])).tools
+    if mode == "demo":
+        implied["referee"]["exit_when_done"] = True
+        if chosen["headless"]:
+            implied["referee"]["result_seconds"] = 0.5
+    return implied
+
+
+def _on_this_host(graph: list[str], only: tuple[str, ...]) -> list[str]:
+    if absent := [node for node in only if node not in graph]:
+        raise LapsimError(f"'{absent[0]}' is not in this graph; {suggest(absent[0], graph)}")
+    if not graph:
+        raise LapsimError("no node is left to run; leave out fewer")
+    return [node for node in graph if node in only or not only]
+
+
+def _namespace(text: str) -> str:
+    namespace = text.strip("/")
+    if not _NAMESPACE.fullmatch(namespace):
+        raise LapsimError(
+            f"'{text}' is no ROS namespace; use letters, digits and _, and start with a letter"
+        )
+    return namespace
+
+
+def shipped_or_own(text: str) -> Path:
+    """Let `config/...` name a shipped file from any folder."""
+    path = user_path(text)
+    shipped = share_dir() / path
+    return shipped if not path.exists() and shipped.is_file() else path

@@ -1,0 +1,55 @@
+"""Warnings for options that the user gave and that change nothing in the planned graph."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from lapsim_ros.runtime.options import options
+
+_ONE_SIDED_TASKS = ("beginner", "structured")
+
+
+def unused_options(
+    mode: str, flags: Mapping[str, Any], chosen: Mapping[str, Any], graph: Collection[str]
+) -> Iterator[str]:
+    """Yield a line for each such flag. A config file may serve several modes, so it gets none.
+
+    Args:
+        mode: Which options apply.
+        flags: The options that were given.
+        chosen: The value of every option.
+        graph: The nodes on all hosts.
+    """
+    for name, option in options(mode).items():
+        if flags.get(name, "") == "" or (flags[name] is False and not option.default(mode)):
+            continue
+        readers = [target.partition(".")[0] for target in option.targets]
+        if name == "camera" and flags[name] == "topic":
+            readers = ["hand_tracker"]
+        if readers and not any(node in graph for node in readers):
+            cause = f"since no {readers[0]} node runs {_reason(readers[0], mode, chosen)}"
+        else:
+            cause = _overruled(name, chosen, graph)
+        if cause:
+            yield f"--{name.replace('_', '-')} has no effect, {cause}"
+
+
+def _reason(node: str, mode: str, chosen: Mapping[str, Any]) -> str:
+    if node in chosen["without"]:
+        return f"with --without {node}"
+    if mode == "replay":
+        return "in this replay; --from chooses what is computed again"
+    return "with --points" if chosen.get("points") else f"with --input {chosen.get('input')}"
+
+
+def _overruled(name: str, chosen: Mapping[str, Any], graph: Collection[str]) -> str:
+    """Word why an option does nothing although its node runs; empty if it does something."""
+    task = "structured" if chosen.get("points") else chosen["task"]
+    filmed = "camera" in graph or "hand_tracker" in graph
+    causes = {
+        "task": task != chosen["task"] and "since --points always plays the structured task",
+        "input": chosen.get("points") and "since --points steers the tools",
+        "dominant_hand": task in _ONE_SIDED_TASKS and f"since the {task} task has no dominant side",
+        "record_camera": not filmed and "unless a node of yours publishes camera/image_raw",
+        "image_topic": "hand_tracker" not in graph and "unless the replay is --from camera",
+    }
+    return causes.get(name) or ""

@@ -1,1 +1,0 @@
-"""Every parameter, declared once. These modules import nothing heavy, so checking is quick."""

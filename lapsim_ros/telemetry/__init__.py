@@ -1,1 +1,0 @@
-"""Run folders: what is recorded, and the result file."""

@@ -1,0 +1,1 @@
+"""The endoscope's picture."""

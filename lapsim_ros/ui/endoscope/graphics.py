@@ -1,0 +1,61 @@
+"""An OpenGL context that needs no display, and how much it can afford."""
+
+import importlib
+import os
+from ctypes.util import find_library
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+
+from lapsim_ros.core.errors import LapsimError
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader")
+_BACK_END_VARIABLES = ("MUJOCO_GL", "PYOPENGL_PLATFORM")
+_BACK_ENDS = {
+    "egl": ("EGL", "run `sudo apt install libegl1 libgl1 libgl1-mesa-dri`"),
+    "osmesa": ("OSMesa", "run `unset MUJOCO_GL PYOPENGL_PLATFORM`, so that EGL draws it"),
+}
+
+
+@dataclass(frozen=True)
+class Quality:
+    """The most pixels across a frame and the board, antialiasing samples, and mesh detail."""
+
+    frame_width: int
+    texture_width: int
+    samples: int
+    slices: int
+    stacks: int
+    quads: int
+    ring_sides: int
+
+
+SOFTWARE = Quality(880, 384, samples=0, slices=12, stacks=4, quads=10, ring_sides=20)
+GPU = Quality(1920, 1024, samples=8, slices=32, stacks=8, quads=32, ring_sides=48)
+
+
+def open_context() -> tuple[Any, Quality]:
+    """Make a context current in this thread, and return it with the quality that suits it."""
+    back_end = _back_end()
+    # All are read at the first import. Mesa's worker threads cost more than they save here.
+    os.environ.update(dict.fromkeys(_BACK_END_VARIABLES, back_end))
+    os.environ.setdefault("LP_NUM_THREADS", "0")
+    cv2.setNumThreads(1)
+    try:
+        context = importlib.import_module(f"mujoco.{back_end}").GLContext(1, 1)
+        from OpenGL import GL
+
+        context.make_current()
+        renderer = GL.glGetString(GL.GL_RENDERER).decode().lower()
+    except Exception as error:  # PyOpenGL raises anything at all when a library is absent.
+        name, fix = _BACK_ENDS[back_end]
+        cause = " ".join(str(error).split())[:100]
+        raise LapsimError(f"cannot draw the endoscope view with {name} ({cause}); {fix}") from error
+    return context, SOFTWARE if any(name in renderer for name in _SOFTWARE_RENDERERS) else GPU
+
+
+def _back_end() -> str:
+    """Use OSMesa where it is asked for and installed. MuJoCo's other choices need a window."""
+    asked = {os.environ.get(name, "").strip().lower() for name in _BACK_END_VARIABLES}
+    return "osmesa" if "osmesa" in asked and find_library("OSMesa") else "egl"

@@ -1,0 +1,34 @@
+"""Parameters of the `viewer` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.core.parameters import param
+
+
+@dataclass(frozen=True)
+class ViewerSettings:
+    """What the operator sees and hears."""
+
+    headless: bool = param(False, "Open no window; status goes to the terminal")
+    input: str = param(
+        "hands",
+        "What steers the tools, for the guidance shown",
+        choices=("hands", "keyboard", "gamepad", "external"),
+    )
+    aids: bool = param(
+        True, "Show drop lines, the ring in reach, and the pegs to aim for", live=True
+    )
+    sound: bool = param(True, "Play sound cues", live=True)
+    rate: float = param(
+        26.0,
+        "Pictures a second; raise it if there is CPU to spare",
+        unit="Hz",
+        low=10.0,
+        high=120.0,
+    )
+    idle_priority: bool = param(
+        False, "Draw only with CPU that nothing else wants; busy programs then freeze the picture"
+    )
+    show_camera: bool = param(
+        True, "Show the camera's picture behind the hands; turn off if it would cross a network"
+    )

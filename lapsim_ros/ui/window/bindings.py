@@ -1,0 +1,140 @@
+"""What each key does, and the help that lists them. Keys go by pygame's names."""
+
+from enum import Enum
+
+from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.ui.situation import Situation
+
+Rows = tuple[tuple[str, str], ...]
+
+
+class Action(Enum):
+    """What a key press asks for, as the help words it."""
+
+    PAUSE = "Pause or resume"
+    RETRY = "Retry"
+    STOP = "Stop and keep the result"
+    NEXT_PARTICIPANT = "Next participant"
+    RECALIBRATE = "Recalibrate (pause first)"
+    CLUTCH = "Hold to re-centre the hands"
+    SPEED = "Fine, normal or fast"
+    EMERGENCY_STOP = "Emergency stop"
+    ENABLE_SERVOS = "Enable"
+    DISABLE_SERVOS = "Disable"
+    RESET_SERVOS = "Reset a fault"
+    HELP = "This help"
+    AIDS = "Depth aids on or off"
+    SOUND = "Sound on or off"
+    FULL_SCREEN = "Full screen"
+    PLAY = "Pause or play"
+    BACK = "Back 5 s"
+    FORWARD = "Forward 5 s"
+    RESTART = "To the start"
+    FASTER = "Faster"
+    SLOWER = "Slower"
+    LOOP = "Loop on or off"
+
+
+CLUTCH_KEY = "b"  # what many USB pedals send as they come
+_TASK = {
+    "space": Action.PAUSE,
+    "r": Action.RETRY,
+    "backspace": Action.STOP,
+    "p": Action.NEXT_PARTICIPANT,
+}
+_HANDS = {"c": Action.RECALIBRATE, CLUTCH_KEY: Action.CLUTCH}
+_TELEOP = {"tab": Action.SPEED}
+_SERVOS = {
+    "escape": Action.EMERGENCY_STOP,
+    "f5": Action.ENABLE_SERVOS,
+    "f6": Action.DISABLE_SERVOS,
+    "f7": Action.RESET_SERVOS,
+}
+_WINDOW = {"h": Action.HELP, "f2": Action.AIDS, "f3": Action.SOUND, "f11": Action.FULL_SCREEN}
+_REPLAY = {
+    "space": Action.PLAY,
+    "left": Action.BACK,
+    "right": Action.FORWARD,
+    "home": Action.RESTART,
+    "up": Action.FASTER,
+    "down": Action.SLOWER,
+    "l": Action.LOOP,
+}
+_UNLISTED = {
+    "f1": Action.HELP,
+    "pad start": Action.PAUSE,
+    "pad back": Action.RETRY,
+    "pad right_shoulder": Action.SPEED,
+}
+_BY_INPUT = {"hands": _HANDS, "keyboard": _TELEOP, "gamepad": _TELEOP}
+
+# For each joint, the key that lowers its value and the key that raises it.
+_MOTION = {
+    Side.LEFT: (("d", "a"), ("s", "w"), ("q", "e"), ("z", "x"), ("f", "g")),
+    Side.RIGHT: (
+        ("right", "left"),
+        ("down", "up"),
+        ("page up", "page down"),
+        ("n", "m"),
+        ("j", "k"),
+    ),
+}
+_MOTION_HELP = (
+    "Tip right, left",
+    "Tip near, far",
+    "Pull out, push in",
+    "Roll",
+    "Close, open the jaws",
+)
+_GAMEPAD_HELP = (
+    ("Sticks", "Move each tool's tip"),
+    ("Triggers", "Close the jaws"),
+    ("D-pad", "Left tool: out, in, roll"),
+    ("Y  A  X  B", "Right tool: out, in, roll"),
+    ("RB", Action.SPEED.value),
+    ("Start, Back", "Pause, retry"),
+)
+_CAPS = {"escape": "Esc", "page up": "PgUp", "page down": "PgDn"}
+
+
+def action_for(key: str, situation: Situation) -> Action | None:
+    """Return what a key asks for. The emergency stop works whether or not a rig has been heard."""
+    if situation.replay:
+        return (_REPLAY | _WINDOW | {"f1": Action.HELP, "escape": Action.EMERGENCY_STOP}).get(key)
+    return (_TASK | _BY_INPUT.get(situation.input, {}) | _SERVOS | _WINDOW | _UNLISTED).get(key)
+
+
+def pushes(keys: set[str]) -> dict[Side, Joints]:
+    """Return -1, 0 or 1 for each joint, from the keys that are down."""
+    return {
+        side: Joints(*(float((more in keys) - (less in keys)) for less, more in pairs))
+        for side, pairs in _MOTION.items()
+    }
+
+
+def help_sections(situation: Situation) -> tuple[tuple[str, Rows], ...]:
+    """Return the keys that matter in this run, under their headings."""
+    if situation.replay:
+        return ("Replay", _rows(_REPLAY)), ("Window", _rows(_WINDOW))
+    sections = [("Task", _rows(_TASK | _BY_INPUT.get(situation.input, {})))]
+    if situation.input == "keyboard":
+        sections[:0] = [(f"{side.title()} tool", _motion_rows(side)) for side in Side]
+    elif situation.input == "gamepad":
+        sections.insert(0, ("Gamepad", _GAMEPAD_HELP))
+    sections.append(("Window", _rows(_WINDOW)))
+    if situation.servos:
+        sections.append(("Servos", _rows(_SERVOS)))
+    return tuple(sections)
+
+
+def _cap(key: str) -> str:
+    return _CAPS.get(key, key.title())
+
+
+def _rows(keys: dict[str, Action]) -> Rows:
+    return tuple((_cap(key), action.value) for key, action in keys.items())
+
+
+def _motion_rows(side: Side) -> Rows:
+    caps = (f"{_cap(less)}, {_cap(more)}" for less, more in _MOTION[side])
+    return tuple(zip(caps, _MOTION_HELP, strict=True))

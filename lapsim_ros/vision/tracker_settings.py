@@ -1,0 +1,23 @@
+"""Parameters of the `hand_tracker` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.core.parameters import param
+
+
+@dataclass(frozen=True)
+class HandTrackerSettings:
+    """How hands are found."""
+
+    detector: str = param(
+        "litert",
+        "What finds the hands; litert runs the networks only as needed, mediapipe on every frame",
+        choices=("litert", "mediapipe"),
+    )
+    model: str = param("", "Hand Landmarker .task file; empty for the installed one")
+    mirrored: bool = param(False, "The camera mirrors its picture")
+    image_transport: str = param(
+        "auto",
+        "Which camera topic to read; auto takes raw pictures if anyone publishes them",
+        choices=("auto", "raw", "compressed"),
+    )

@@ -1,1 +1,0 @@
-"""Signals to messages and back; bags."""
