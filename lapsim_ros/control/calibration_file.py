@@ -14,7 +14,7 @@ from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.paths import user_data_dir
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.calibration import Calibration, HandCalibration
-from lapsim_ros.core.yaml_file import blaming, dotted, read_mapping
+from lapsim_ros.core.yaml_file import dotted, prefix_errors, read_mapping
 
 SCHEMA_VERSION = 1
 
@@ -69,7 +69,7 @@ def load(settings: CalibrationSettings) -> Calibration:
         fix = suggest(settings.load, names) if names else "save one first"
         raise LapsimError(f"no calibration is saved as '{settings.load}'; {fix}")
     tree = read_mapping(path)
-    with blaming(path):
+    with prefix_errors(path):
         record = _parse(dotted(tree), settings.sides)
         check_record(record, settings.profile)
     return record

@@ -33,7 +33,7 @@ _JOINED_TO_VALUE = re.compile(
 
 
 @contextmanager
-def blaming(where: object) -> Iterator[None]:
+def prefix_errors(where: object) -> Iterator[None]:
     """Put a file or section name in front of any `LapsimError` raised inside.
 
     To YAML, `name:value` is one word, and what then fails hides that cause. So where a file has
@@ -48,7 +48,7 @@ def blaming(where: object) -> Iterator[None]:
 
 def read_mapping(path: Path) -> dict[str, Any]:
     """Read a YAML (or JSON) file as nested dicts, lists and strings."""
-    with blaming(path):
+    with prefix_errors(path):
         written = _read_text(path)
         text = _UNQUOTED_TAB_OR_QUOTE.sub(_untab, written)
         try:

@@ -9,7 +9,7 @@ from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.core.yaml_file import blaming
+from lapsim_ros.core.yaml_file import prefix_errors
 from lapsim_ros.exercises.peg_transfer.beginner import Beginner
 from lapsim_ros.exercises.peg_transfer.fls import Fls
 from lapsim_ros.exercises.peg_transfer.structured import Structured
@@ -73,5 +73,5 @@ def _load(path: Path) -> type[Task]:
     ]
     if len(tasks) != 1:
         raise LapsimError(f"{path}: it defines {len(tasks)} subclasses of Task; define exactly one")
-    with blaming(str(path)):
+    with prefix_errors(str(path)):
         return checked_task(tasks[0])

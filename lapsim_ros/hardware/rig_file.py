@@ -10,7 +10,7 @@ from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.parameters import build, param, parameters
 from lapsim_ros.core.types.basics import Joints, Side
-from lapsim_ros.core.yaml_file import blaming, read_mapping
+from lapsim_ros.core.yaml_file import prefix_errors, read_mapping
 from lapsim_ros.hardware.rig import (
     BAUD_RATES,
     EMULATED_PORT,
@@ -101,7 +101,7 @@ _BUS_JOINTS: dict[str, type[_BusJoint]] = {"dynamixel": _DynamixelJoint, "feetec
 def load_rig(path: Path) -> Rig:
     """Read and check a rig file."""
     entries = read_mapping(path)
-    with blaming(path):
+    with prefix_errors(path):
         return parse_rig(entries)
 
 
@@ -188,10 +188,10 @@ def _joints(
         raise LapsimError("it describes no tool; add a 'left' or 'right' section")
     joints = []
     for side, axes in tools.items():
-        with blaming(side):
+        with prefix_errors(side):
             _check_keys(axes, Joints._fields, required=Joints._fields)
         for axis in Joints._fields:
-            with blaming(f"{side}.{axis}"):
+            with prefix_errors(f"{side}.{axis}"):
                 joints.append(parse(side, axis, axes[axis]))
     return tuple(joints)
 

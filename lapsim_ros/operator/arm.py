@@ -13,7 +13,7 @@ from lapsim_ros.core.types.scene import Obstacle, ToolState
 from lapsim_ros.operator.fingers import Fingers
 from lapsim_ros.operator.hand_model import Array, Posture
 from lapsim_ros.operator.steering import Steering
-from lapsim_ros.operator.tool_response import AXES, ROLL, Feel, is_steerable
+from lapsim_ros.operator.tool_response import AXES, ROLL, ToolResponse, is_steerable
 from lapsim_ros.operator.view import View
 
 Movement = Generator[None, None, Any]
@@ -120,8 +120,8 @@ class Arm:
     def turn(self, roll: float) -> Movement:
         """Roll the tool, with the hand otherwise still: a tracker mistakes a twist for depth."""
         self.roll = roll
-        feel, end = self.steering.feel, self.now + _PATIENCE
-        while feel and feel.rolls and self.now < end:
+        learnt, end = self.steering.learnt, self.now + _PATIENCE
+        while learnt and learnt.rolls and self.now < end:
             if abs(self.tool.measured.roll - roll) < _ROLL_TOLERANCE:
                 return
             self.aim(self.expected)
@@ -148,9 +148,9 @@ class Arm:
         while self.view.time < end and not until():
             yield
 
-    def get_the_feel(self) -> Movement:
+    def learn_response(self) -> Movement:
         """Nudge the hand from HOME along each axis, and watch how the tool answers."""
-        self.steering.feel = None
+        self.steering.learnt = None
         home = yield from self._try_place(np.zeros(AXES))
         answers: list[Array] = []
         lags = []
@@ -167,7 +167,7 @@ class Arm:
             lags.append(self.steering.lag_since(start))
         response = np.column_stack(answers)
         if is_steerable(response):
-            self.steering.feel = Feel(response, statistics.median(lags[:ROLL]))
+            self.steering.learnt = ToolResponse(response, statistics.median(lags[:ROLL]))
 
     def _try_place(self, place: Array) -> Generator[None, None, Array]:
         steering = self.steering

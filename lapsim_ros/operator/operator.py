@@ -17,7 +17,7 @@ from lapsim_ros.operator.view import Eyes, View, Visible
 
 _LONGEST_FRAME = 0.1  # s; after a stall the hands go on from where they were
 _FIRST_REST = 0.5  # s before trying a tool that did not answer; it doubles each time
-_FAILURES_TO_DOUBT = 2  # stuck movements in a row, after which the feel is taken anew
+_FAILURES_TO_DOUBT = 2  # stuck movements in a row, after which the response is learnt anew
 
 
 class VirtualOperator:
@@ -66,7 +66,7 @@ class VirtualOperator:
 
 
 class _Hand:
-    """One hand's attention: on getting the feel of its tool, or on a job."""
+    """One hand's attention: on learning how its tool responds, or on a job."""
 
     def __init__(self, side: Side, faults: Faults, random: np.random.Generator) -> None:
         self.arm = Arm(side)
@@ -86,16 +86,16 @@ class _Hand:
         arm = self.arm
         arm.steering.move_hand(np.zeros(AXES), arm.seconds)
         if stage is Stage.HOME:
-            arm.steering.feel = None
+            arm.steering.learnt = None
         wants_fist = {Stage.PINCH: False, Stage.FIST: True}.get(stage or Stage.LIVE)
         if wants_fist is not None and arm.fingers.closure == 0:
             arm.fingers.uses_fist = wants_fist
         arm.fingers.aim_for(float(wants_fist != arm.fingers.uses_fist))
 
     def work(self, job: Job) -> None:
-        has_feel = self.arm.steering.feel is not None
-        if self._movement is None or (has_feel and job != self.job):
-            self._movement = self._skills.perform(job) if has_feel else self._get_the_feel()
+        has_learnt = self.arm.steering.learnt is not None
+        if self._movement is None or (has_learnt and job != self.job):
+            self._movement = self._skills.perform(job) if has_learnt else self._learn_response()
         if job != self.job:
             self._failures = 0
         self.job = job
@@ -107,14 +107,14 @@ class _Hand:
             self._movement = None
             self._failures += 1
             if self._failures % _FAILURES_TO_DOUBT == 0:
-                self.arm.steering.feel = None
+                self.arm.steering.learnt = None
 
-    def _get_the_feel(self) -> Movement:
+    def _learn_response(self) -> Movement:
         arm, rest = self.arm, _FIRST_REST
         arm.fingers.aim_for(float(arm.view.ring_held_by(arm.side) is None))
         while True:
-            yield from arm.get_the_feel()
-            self.able = arm.steering.feel is not None
+            yield from arm.learn_response()
+            self.able = arm.steering.learnt is not None
             if self.able:
                 return
             yield from arm.pause(rest)

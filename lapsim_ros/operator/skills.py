@@ -11,7 +11,7 @@ from lapsim_ros.core.types.scene import Obstacle, RingState
 from lapsim_ros.operator import technique
 from lapsim_ros.operator.arm import Arm, Movement, Target
 from lapsim_ros.operator.fingers import QUICK
-from lapsim_ros.operator.tactics import Deed, Job
+from lapsim_ros.operator.tactics import Job, JobKind
 from lapsim_ros.operator.technique import Grip, Technique
 
 _CAREFUL_SPEED = 0.05  # m/s
@@ -39,16 +39,16 @@ class Skills:
 
     def perform(self, job: Job) -> Movement:
         """Do a job once."""
-        skills: dict[Deed, Callable[[Job], Movement]] = {
-            Deed.PARK: self._park,
-            Deed.PICK: self._pick,
-            Deed.PLACE: self._place,
-            Deed.PREPARE: self._present,
-            Deed.OFFER: self._present,
-            Deed.RECEIVE: self._receive,
-            Deed.RELEASE: self._release,
+        skills: dict[JobKind, Callable[[Job], Movement]] = {
+            JobKind.PARK: self._park,
+            JobKind.PICK: self._pick,
+            JobKind.PLACE: self._place,
+            JobKind.PREPARE: self._present,
+            JobKind.OFFER: self._present,
+            JobKind.RECEIVE: self._receive,
+            JobKind.RELEASE: self._release,
         }
-        return skills[job.deed](job)
+        return skills[job.kind](job)
 
     def _park(self, _: Job) -> Movement:
         arm = self._arm
@@ -72,7 +72,7 @@ class Skills:
 
     def _present(self, job: Job) -> Movement:
         box = self._arm.view.box
-        offering = job.deed is Deed.OFFER
+        offering = job.kind is JobKind.OFFER
         place = (
             technique.meeting_place(box)
             if offering

@@ -1,4 +1,4 @@
-"""Steering a tool by sight, through a mapping that the operator knows only by feel.
+"""Steering a tool by sight, through a mapping that the operator has to learn.
 
 Hand vectors are (inward, up, back, twist) in nudges, so that each axis counts alike. Tool vectors
 are (yaw, pitch, insertion, roll), each as the metres that it moves the jaws.
@@ -10,7 +10,7 @@ import numpy as np
 
 from lapsim_ros.core.types.basics import Joints
 from lapsim_ros.operator.hand_model import Array, Posture
-from lapsim_ros.operator.tool_response import AXES, LESSON_PERIOD, ROLL, Feel
+from lapsim_ros.operator.tool_response import AXES, LESSON_PERIOD, ROLL, ToolResponse
 from lapsim_ros.operator.trace import Trace
 
 _NUDGE = np.array([0.008, 0.008, 0.04, 0.35])  # m, m, m, rad: one trial movement of the hand
@@ -32,7 +32,7 @@ class Steering:
     def __init__(self) -> None:
         self.hand: Array = np.zeros(AXES)
         self.tool: Array = np.zeros(AXES)  # as last seen
-        self.feel: Feel | None = None
+        self.learnt: ToolResponse | None = None
         self._velocity: Array = np.zeros(AXES)
         self._hand_trace, self._tool_trace = Trace(), Trace()
         self._seen_at = self._taught_at = 0.0
@@ -47,7 +47,7 @@ class Steering:
     @property
     def lag(self) -> float:
         """The seconds that the tool is felt to trail the hand by."""
-        return self.feel.lag if self.feel else 0.0
+        return self.learnt.lag if self.learnt else 0.0
 
     def remember_hand(self, now: float) -> None:
         """Note where the hand is; call it for every frame."""
@@ -61,10 +61,10 @@ class Steering:
         self._blocked_at = (self._blocked_at or (self._unseen_from, self.tool)) if blocked else None
 
     def learn(self) -> None:
-        """Correct the feel by the last movement seen, which must have been unhindered."""
-        if self.feel and self._seen_at >= self._taught_at + 0.9 * LESSON_PERIOD:
+        """Correct the response by the last movement seen, which must have been unhindered."""
+        if self.learnt and self._seen_at >= self._taught_at + 0.9 * LESSON_PERIOD:
             self._taught_at = self._seen_at
-            self.feel.learn(self._hand_trace, self._tool_trace, self._seen_at)
+            self.learnt.learn(self._hand_trace, self._tool_trace, self._seen_at)
 
     def seen_speed(self) -> float:
         """Return the jaws' speed on the screen, in m/s."""
@@ -83,18 +83,18 @@ class Steering:
 
     def steer(self, target: Joints, speed: float, max_rates: Joints, seconds: float) -> None:
         """Move the hand to bring the tool towards a pose, at no more than `speed` m/s."""
-        if self.feel is None:
+        if self.learnt is None:
             return
         error = _LEVERS * target[:AXES] - self._expected()
         if self._blocked_at:  # or the hand would push on and on, and take as long to come back
             hand, tool = self._blocked_at
-            error -= _SLACK * (self.feel.response @ (self._unseen_from - hand) - self.tool + tool)
+            error -= _SLACK * (self.learnt.response @ (self._unseen_from - hand) - self.tool + tool)
         # Chasing jitter, which is gone by the time that it is seen, would only add to it.
         wanted = _URGENCY * error * np.abs(error) / np.hypot(error, _JITTER)
         *excess, roll_excess = np.abs(wanted / (_USABLE_RATE * _LEVERS * max_rates[:AXES])).tolist()
         wanted[:ROLL] /= max(1.0, math.hypot(*wanted[:ROLL]) / speed, *excess)
         wanted[ROLL] /= max(1.0, roll_excess)
-        self._drive(self.feel.inverse @ wanted, seconds)
+        self._drive(self.learnt.inverse @ wanted, seconds)
 
     def move_hand(self, place: Array, seconds: float) -> None:
         """Move the hand towards a place, without a look at the tool."""
@@ -105,9 +105,9 @@ class Steering:
         self._velocity = np.zeros(AXES)
 
     def _expected(self) -> Array:
-        if self.feel is None:
+        if self.learnt is None:
             return self.tool
-        return self.tool + self.feel.response @ (self.hand - self._unseen_from)
+        return self.tool + self.learnt.response @ (self.hand - self._unseen_from)
 
     def _drive(self, velocity: Array, seconds: float) -> None:
         velocity = velocity / max(1.0, *np.abs(velocity / _HAND_SPEED).tolist())

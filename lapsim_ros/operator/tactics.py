@@ -15,7 +15,7 @@ _SHARED_STRIP = 0.008  # m either side of the board's middle, where one tool wor
 _PARKED_WITHIN = 0.012  # m
 
 
-class Deed(Enum):
+class JobKind(Enum):
     """The kinds of job."""
 
     PARK = auto()
@@ -30,7 +30,7 @@ class Deed(Enum):
 class Job(NamedTuple):
     """What one hand is to do."""
 
-    deed: Deed = Deed.PARK
+    kind: JobKind = JobKind.PARK
     ring: int = NO_INDEX
     seat: int = NO_INDEX
 
@@ -43,10 +43,10 @@ def assign(view: View, current: Jobs, able: Collection[Side]) -> Jobs:
     jobs = {side: _own_job(view, side, current, able) if side in able else Job() for side in Side}
     for side in Side:
         ring = jobs[side].ring
-        if jobs[side].deed is Deed.PREPARE and view.ring_held_by(side.other) in {None, ring}:
+        if jobs[side].kind is JobKind.PREPARE and view.ring_held_by(side.other) in {None, ring}:
             passed = view.has_hold_of(side.other, ring)
-            jobs[side] = Job(Deed.RELEASE if passed else Deed.OFFER, ring)
-            jobs[side.other] = Job(Deed.RECEIVE, ring)
+            jobs[side] = Job(JobKind.RELEASE if passed else JobKind.OFFER, ring)
+            jobs[side.other] = Job(JobKind.RECEIVE, ring)
     return _give_way(view, jobs, current) if len(able) == len(Side) else jobs
 
 
@@ -57,8 +57,8 @@ def _own_job(view: View, side: Side, current: Jobs, able: Collection[Side]) -> J
     goals = {goal.ring: goal for goal in view.task.goals}
     goal = goals.get(ring, Goal(ring=ring, seats=()))
     if _placer(view, goal, able) is not side:
-        return Job(Deed.PREPARE, ring)
-    return Job(Deed.PLACE, ring, _seat_for(view, goal, side, current))
+        return Job(JobKind.PREPARE, ring)
+    return Job(JobKind.PLACE, ring, _seat_for(view, goal, side, current))
 
 
 def _next_pick(view: View, side: Side, current: Job, able: Collection[Side]) -> Job:
@@ -71,7 +71,7 @@ def _next_pick(view: View, side: Side, current: Job, able: Collection[Side]) -> 
         if _picker(view, goal, able) is side
     ]
     # The jaws may stir the ring that they are about to take.
-    if current.deed is Deed.PICK and any(goal.ring == current.ring for goal in goals):
+    if current.kind is JobKind.PICK and any(goal.ring == current.ring for goal in goals):
         return current
     at_rest = [goal for goal in goals if rings[goal.ring].status is not RingStatus.MOVING]
     if not at_rest:
@@ -80,7 +80,7 @@ def _next_pick(view: View, side: Side, current: Job, able: Collection[Side]) -> 
         at_rest,
         key=lambda goal: (free.isdisjoint(goal.seats), rings[goal.ring].seat != NO_INDEX),
     )
-    return Job(Deed.PICK, first.ring)
+    return Job(JobKind.PICK, first.ring)
 
 
 def _picker(view: View, goal: Goal, able: Collection[Side]) -> Side:
@@ -130,15 +130,15 @@ def _give_way(view: View, jobs: Jobs, current: Jobs) -> Jobs:
     other = side.other
     if jobs[side] == current[side]:
         return {side: jobs[side], other: Job()}
-    if jobs[other].deed is Deed.PLACE and other not in crossing:
+    if jobs[other].kind is JobKind.PLACE and other not in crossing:
         return {side: Job(), other: jobs[other]}
     parked = math.dist(view.scene.tool(other).contact, parking_place(view.box, other))
     return {side: jobs[side] if parked < _PARKED_WITHIN else Job(), other: Job()}
 
 
 def _crosses(view: View, side: Side, job: Job) -> bool:
-    if job.deed not in {Deed.PICK, Deed.PLACE}:
+    if job.kind not in {JobKind.PICK, JobKind.PLACE}:
         return False
-    picking = job.deed is Deed.PICK
+    picking = job.kind is JobKind.PICK
     spot = view.scene.rings[job.ring].position if picking else view.box.seats[job.seat]
     return outward(side) * (spot.x - view.box.board_top.x) < _SHARED_STRIP

@@ -25,7 +25,7 @@ def is_steerable(response: Array) -> bool:
     return bool(np.linalg.svd(response[:ROLL, :ROLL], compute_uv=False).min() > _LEAST_RESPONSE)
 
 
-class Feel:
+class ToolResponse:
     """`response` has the tool's answer to a nudge along each axis in its columns."""
 
     def __init__(self, response: Array, lag: float) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.geometry.reach import Floats
-from lapsim_ros.core.yaml_file import blaming
+from lapsim_ros.core.yaml_file import prefix_errors
 
 MAX_OBJ_BYTES = 32 * 1024 * 1024
 MAX_TRIANGLES = 200_000
@@ -33,7 +33,7 @@ class Mesh(NamedTuple):
 
 def read_obj(path: Path) -> Mesh:
     """Read a mesh, or raise `LapsimError`. Polygons are cut into fans of triangles."""
-    with blaming(path):
+    with prefix_errors(path):
         parser = _Parser()
         for number, line in enumerate(_read_text(path).splitlines(), start=1):
             if words := line.partition("#")[0].split():

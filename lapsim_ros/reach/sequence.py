@@ -13,7 +13,7 @@ from lapsim_ros.core.geometry.kinematics import along
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.core.yaml_file import blaming, read_mapping
+from lapsim_ros.core.yaml_file import prefix_errors, read_mapping
 from lapsim_ros.reach.fields import SCHEMA_VERSION, check_keys, check_version, write_whole
 from lapsim_ros.reach.surface import BOARD
 from lapsim_ros.reach.uv_table import Pixel
@@ -76,7 +76,7 @@ def save_sequence(path: Path, sequence: PointSequence) -> None:
 def read_sequence(path: Path) -> PointSequence:
     """Read a sequence, or raise `LapsimError` naming the point and the key at fault."""
     content = read_mapping(path)
-    with blaming(path):
+    with prefix_errors(path):
         check_version(content)
         check_keys(content, ["points"], ["schema_version", "surface", "standoff"])
         entries = content["points"] or []
@@ -93,7 +93,7 @@ def read_sequence(path: Path) -> PointSequence:
 
 
 def _point(number: int, entry: Any) -> PickedPoint:
-    with blaming(f"point {number}"):
+    with prefix_errors(f"point {number}"):
         if not isinstance(entry, dict):
             raise LapsimError("it has no keys; write '- {tool: left, position: [x, y, z]}'")
         check_keys(entry, ["tool", "position"], ["normal", "pixel"])

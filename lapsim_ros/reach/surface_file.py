@@ -13,7 +13,7 @@ from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.paths import user_data_dir
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.core.yaml_file import blaming, read_mapping
+from lapsim_ros.core.yaml_file import prefix_errors, read_mapping
 from lapsim_ros.reach.fields import check_keys, check_version, write_whole
 from lapsim_ros.reach.obj_file import Mesh, read_obj
 from lapsim_ros.reach.surface import BOARD, Surface, board_surface, flat_normals, unit
@@ -36,7 +36,7 @@ def load_surface(name: str | Path, description: Description) -> Surface:
     is_mesh = path.suffix.lower() == ".obj"
     pose_file = _pose_file_beside(path) if is_mesh else path
     content = read_mapping(pose_file)
-    with blaming(pose_file):
+    with prefix_errors(pose_file):
         check_version(content)
         check_keys(content, ["pose"], ["schema_version", "mesh", "vertices", "triangles"])
         pose = _pose(content["pose"])
@@ -45,7 +45,7 @@ def load_surface(name: str | Path, description: Description) -> Surface:
         if is_mesh and mesh_file.resolve() != path.resolve():
             raise LapsimError(f"it places {named}, not {path.name}; correct its 'mesh'")
     mesh = read_obj(mesh_file)
-    with blaming(pose_file):
+    with prefix_errors(pose_file):
         _check_counts(content, mesh)
         return _placed(mesh, pose, pose_file.resolve())
 

@@ -5,7 +5,13 @@ from typing import Any, NamedTuple
 
 from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.parameters import build, check_values, parameters
-from lapsim_ros.core.yaml_file import ROS_PARAMETERS, blaming, dotted, has_ros_section, read_mapping
+from lapsim_ros.core.yaml_file import (
+    ROS_PARAMETERS,
+    dotted,
+    has_ros_section,
+    prefix_errors,
+    read_mapping,
+)
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.options import MODES, options
 from lapsim_ros.runtime.ros_sections import assign, find_sections
@@ -30,7 +36,7 @@ def read_config(path: Path, namespace: str | None = None, outer: str = "") -> Co
         outer: The namespace that a launch file puts around the trainer's.
     """
     tree = read_mapping(path)
-    with blaming(path):
+    with prefix_errors(path):
         ros = {
             key: value
             for key, value in tree.items()
@@ -94,7 +100,7 @@ def _check_section(section: str, *, is_empty: bool, has_names: bool) -> None:
 
 
 def _check(section: str, values: dict[str, Any]) -> dict[str, Any]:
-    with blaming(f"in '{section}'"):
+    with prefix_errors(f"in '{section}'"):
         if section != RUN_SECTION:
             checked = check_values(table.settings_type(section), values)
             if checked.get("enable_at_start"):
@@ -113,5 +119,5 @@ def _check(section: str, values: dict[str, Any]) -> dict[str, Any]:
 
 def _check_together(section: str, values: dict[str, Any]) -> None:
     if section != RUN_SECTION:
-        with blaming(f"in '{section}'"):
+        with prefix_errors(f"in '{section}'"):
             build(table.settings_type(section), values)

@@ -7,13 +7,13 @@ from lapsim_ros.core.types.health import GOODBYE, HEARTBEAT_PERIOD, Diagnostics,
 _MISSED_BEATS = 3
 
 
-class RollCall:
+class HeartbeatMonitor:
     """Keeps each node's latest report. A node counts once it has been heard."""
 
     def __init__(self, ports: Ports, *, announce: bool = False) -> None:
         """Listen to `/diagnostics`; with `announce`, also name silent nodes there.
 
-        The referee announces. While it is the silent one, every roll call does.
+        The referee announces. While it is the silent one, every monitor does.
         """
         self._ports = ports
         self._reports: dict[str, NodeHealth] = {}
@@ -21,7 +21,7 @@ class RollCall:
         self._announces = announce
         self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
         ports.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
-        ports.every(HEARTBEAT_PERIOD, self._call_roll)
+        ports.every(HEARTBEAT_PERIOD, self._count_missed)
 
     def heard(self, node: str) -> bool:
         """Tell whether a node has ever reported."""
@@ -47,7 +47,7 @@ class RollCall:
                 self._reports[report.node] = report
                 self._missed[report.node] = 0
 
-    def _call_roll(self) -> None:
+    def _count_missed(self) -> None:
         # A stall or backlog of this node must not blame the rest. So we count our own ticks, not
         # seconds, and only once our own heartbeat has come through the queue that theirs wait in.
         if self._missed.get(self._ports.name):

@@ -16,7 +16,7 @@ from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.parameters import build, flatten
 from lapsim_ros.core.paths import share_dir
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.core.yaml_file import blaming
+from lapsim_ros.core.yaml_file import prefix_errors
 from lapsim_ros.exercises.catalogue import find_task
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.config_file import RUN_SECTION, Config, read_config
@@ -132,7 +132,7 @@ def make_plan(
     }
     settings: dict[str, Any] = {}
     for node in here:
-        with blaming(node):
+        with prefix_errors(node):
             settings[node] = build(
                 table.settings_type(node), implied.get(node, {}) | sections[node]
             )

@@ -12,7 +12,7 @@ JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side
 
 _TOOL_MASS = 0.02  # kg
 _JAW_MASS = 0.0005  # kg
-_JAW_PLAY = 1.0  # degrees to each end stop, so that jaws at rest cost the solver nothing
+_JAW_SLACK = 1.0  # degrees to each end stop, so that jaws at rest cost the solver nothing
 
 
 def numbers(values: Iterable[float]) -> str:
@@ -36,7 +36,7 @@ def tool_body(description: Description, side: Side, name: str, collides: str = "
     `collides` holds further attributes for each geom.
     """
     shaft = description.shaft_radius
-    end_stops = numbers((-_JAW_PLAY, math.degrees(description.high.jaw / 2) + _JAW_PLAY))
+    end_stops = numbers((-_JAW_SLACK, math.degrees(description.high.jaw / 2) + _JAW_SLACK))
     jaws = "".join(
         f"""
         <body name="{name}_{jaw}" pos="{sign * description.hinge_offset} 0 0" gravcomp="1">

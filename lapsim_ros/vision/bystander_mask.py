@@ -18,7 +18,7 @@ _MARGIN_PALMS = 0.25
 _GREY = 128
 
 
-class Blind:
+class BystanderMask:
     """A grey patch that is drawn over a stranger for a few frames at a time."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.hands import Hand, Hands
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.vision.bystander_mask import Blind
+from lapsim_ros.vision.bystander_mask import BystanderMask
 from lapsim_ros.vision.capture import shrunk
 from lapsim_ros.vision.detectors import open_detector
 from lapsim_ros.vision.flow import PalmFlow
@@ -28,7 +28,7 @@ class HandTracker:
         self._mirrored = settings.mirrored
         self._detector = open_detector(settings.detector, find_model(settings.model))
         self._identity = HandIdentity()
-        self._blind = Blind()
+        self._mask = BystanderMask()
         self._flow = PalmFlow()
         self._last_stamp = -math.inf
 
@@ -43,9 +43,9 @@ class HandTracker:
         if self._mirrored:
             pixels = np.asarray(cv2.flip(pixels, 1), np.uint8)
         elapsed = self._step_to(image.stamp)
-        detections = self._detector.detect(self._blind.over(pixels), elapsed)
+        detections = self._detector.detect(self._mask.over(pixels), elapsed)
         sides = self._identity.assign(detections, elapsed)
-        self._blind.update(self._identity.strangers(), detections)
+        self._mask.update(self._identity.strangers(), detections)
         hands = tuple(
             Hand(
                 side=side,

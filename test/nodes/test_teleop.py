@@ -10,7 +10,7 @@ from lapsim_ros.core.types.scene import Limit
 from lapsim_ros.core.types.standard import Joy
 from lapsim_ros.nodes.parts.simulator import SimulatorNode
 from lapsim_ros.nodes.parts.teleop import TeleopNode
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.settings import SimulatorSettings
 
@@ -22,7 +22,7 @@ class Graph:
         self.scheduler.add("teleop", TeleopNode, TeleopSettings(device=device))
         self.probe, self.scenes = self.scheduler.ports("probe"), []
         self.probe.subscribe(topics.SCENE, self.scenes.append)
-        self.roll_call = RollCall(self.probe)
+        self.monitor = HeartbeatMonitor(self.probe)
         self.scheduler.run(0.1)
 
     def send(self, topic, joy, seconds):
@@ -33,7 +33,7 @@ class Graph:
         return self.scenes[-1]
 
     def warnings(self):
-        return " ".join(report.message for report in self.roll_call.problems())
+        return " ".join(report.message for report in self.monitor.problems())
 
 
 def keys(speed=Speed.NORMAL, **left):

@@ -5,7 +5,7 @@ import pytest
 
 from lapsim_ros.core.types.basics import Joints
 from lapsim_ros.operator.steering import _LEVERS, Steering
-from lapsim_ros.operator.tool_response import Feel, is_steerable
+from lapsim_ros.operator.tool_response import ToolResponse, is_steerable
 
 FRAME, DELAY = 1 / 30, 6  # s; frames until the screen registers
 RESPONSE = 0.005 * np.eye(4)
@@ -15,7 +15,7 @@ RATES = Joints(1.0, 1.0, 0.1, 3.0, 8.0)
 class Plant:
     def __init__(self, gain=1.0, lag=0.1, wall=np.inf):
         self.steering = Steering()
-        self.steering.feel = Feel(RESPONSE, lag=0.1)
+        self.steering.learnt = ToolResponse(RESPONSE, lag=0.1)
         self._gain, self._late, self._wall = gain, DELAY + round(lag / FRAME), wall
         self._hands = [self.steering.hand] * self._late
 
@@ -37,13 +37,13 @@ class Plant:
 
 
 @pytest.mark.parametrize(("gain", "lag"), [(1, 0.1), (2.5, 0.1), (0.6, 0.1), (1, 0.5)])
-def test_a_wrong_first_feel_is_put_right(gain, lag):
+def test_a_wrong_first_estimate_is_put_right(gain, lag):
     plant = Plant(gain, lag)
     for target in (0.015, -0.01) * 5:
         reached = plant.go(target, 2.5)
     assert reached == pytest.approx(-0.01, abs=0.001)
     assert plant.steering.lag == pytest.approx(lag, abs=0.06)
-    assert plant.steering.feel.response[2, 2] == pytest.approx(0.005 * gain, rel=0.3)
+    assert plant.steering.learnt.response[2, 2] == pytest.approx(0.005 * gain, rel=0.3)
 
 
 def test_a_hand_does_not_push_on_for_ever_against_a_wall():
@@ -56,5 +56,5 @@ def test_a_hand_does_not_push_on_for_ever_against_a_wall():
 def test_a_tool_needs_three_directions_but_no_roll():
     no_roll = np.diag([0.005, 0.005, 0.005, 0.0])
     assert is_steerable(no_roll)
-    assert not Feel(no_roll, lag=0.1).rolls
+    assert not ToolResponse(no_roll, lag=0.1).rolls
     assert not is_steerable(np.diag([0.005, 0.005, 0.0001, 0.005]))

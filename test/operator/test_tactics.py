@@ -5,7 +5,7 @@ import pytest
 from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import Goal, Phase, TaskStatus, Totals, Trial
-from lapsim_ros.operator.tactics import Deed, Job, assign
+from lapsim_ros.operator.tactics import Job, JobKind, assign
 from lapsim_ros.operator.view import View
 from support.scenes import first_scene
 
@@ -31,10 +31,10 @@ def jobs(description):
 @pytest.mark.parametrize(
     ("holders", "left", "right"),
     [
-        ((), Job(Deed.PICK, 0), Job()),
-        ((LEFT,), Job(Deed.OFFER, 0), Job(Deed.RECEIVE, 0)),
-        ((LEFT, RIGHT), Job(Deed.RELEASE, 0), Job(Deed.RECEIVE, 0)),
-        ((RIGHT,), Job(), Job(Deed.PLACE, 0, 6)),
+        ((), Job(JobKind.PICK, 0), Job()),
+        ((LEFT,), Job(JobKind.OFFER, 0), Job(JobKind.RECEIVE, 0)),
+        ((LEFT, RIGHT), Job(JobKind.RELEASE, 0), Job(JobKind.RECEIVE, 0)),
+        ((RIGHT,), Job(), Job(JobKind.PLACE, 0, 6)),
     ],
 )
 def test_the_jobs_of_a_transfer_follow_from_who_holds_the_ring(jobs, holders, left, right):
@@ -48,11 +48,11 @@ def test_a_rolling_or_lost_ring_is_left_alone(jobs, status):
 
 def test_a_dropped_ring_comes_before_a_seated_one(jobs):
     left, _ = jobs(Goal(ring=1, seats=(7,)), PASS_IT, status=RingStatus.LOOSE, seat=NO_INDEX)
-    assert left == Job(Deed.PICK, 0)
+    assert left == Job(JobKind.PICK, 0)
 
 
 def test_one_hand_works_on_both_sides(jobs):
-    assert jobs(Goal(ring=0, seats=(6,)), able=[RIGHT]) == (Job(), Job(Deed.PICK, 0))
+    assert jobs(Goal(ring=0, seats=(6,)), able=[RIGHT]) == (Job(), Job(JobKind.PICK, 0))
 
 
 def test_a_tool_crosses_the_board_only_once_the_other_is_parked(jobs):
@@ -61,4 +61,4 @@ def test_a_tool_crosses_the_board_only_once_the_other_is_parked(jobs):
 
 def test_a_ring_whose_peg_is_taken_is_put_where_it_is_in_nobodys_way(jobs):
     left, _ = jobs(Goal(ring=0, seats=(1,)), holders=(LEFT,))
-    assert left == Job(Deed.PLACE, 0, 0)
+    assert left == Job(JobKind.PLACE, 0, 0)

@@ -15,8 +15,8 @@ from lapsim_ros.recording.run_folder import attempt_folders
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.runtime.scheduler import Scheduler
-from support.puppet import LEFT, Puppet
 from support.runs import EPOCH_NS, lapsim, message, replay, result_in
+from support.scripted_world import LEFT, ScriptedWorld
 
 TRIALS = [("P01", "2", "structured", "snap"), ("P02", "1", "structured", "snap")]
 TRIALS += [("Q", "1", "beginner", "assisted")]
@@ -24,8 +24,8 @@ TRIALS += [("Q", "1", "beginner", "assisted")]
 
 def launch(messages, then, **options):
     """Lift a ring in each attempt and stop it, then call the next of some services."""
-    puppet = Puppet(options["grasp"])
-    puppet.pick(LEFT, 3)
+    scripted = ScriptedWorld(options["grasp"])
+    scripted.pick(LEFT, 3)
     options |= {"input": "external", "without": "viewer,crtk_bridge,recorder"}
     scheduler = Scheduler()
     ports = scheduler.ports("controller")
@@ -35,7 +35,7 @@ def launch(messages, then, **options):
     in_process.start(make_plan("run", options), scheduler)
     commands = ports.publisher(topics.COMMAND[LEFT])
     for service in then:
-        for scene in puppet.scenes[::2]:
+        for scene in scripted.scenes[::2]:
             commands.publish(replace(scene.left.command, stamp=ports.now()))
             scheduler.run(1 / 30)
         for request in filter(None, (topics.STOP, service)):

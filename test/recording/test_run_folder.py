@@ -99,7 +99,7 @@ def test_any_part_of_a_run_opens_it_and_changes_nothing(tmp_path_factory):
 def test_reading_needs_no_ros_tracker_or_physics(tmp_path_factory):
     code = (
         "import pathlib, sys; from lapsim_ros.recording.run_folder import open_run; "
-        "from lapsim_ros.runtime import topics; "
+        "from lapsim_ros.core import topics; "
         "assert open_run(pathlib.Path(sys.argv[1])).bag.last(topics.SCENE).step; "
         "assert not {'rclpy', 'mediapipe', 'mujoco', 'lapsim_ros.msg'} & sys.modules.keys()"
     )

@@ -1,13 +1,13 @@
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.health import GOODBYE, HEARTBEAT_PERIOD, Diagnostics, Level, NodeHealth
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.scheduler import Scheduler
 
 
 class Graph:
     def __init__(self):
         self.scheduler = Scheduler()
-        self.roll_call = RollCall(self.scheduler.ports("viewer"))
+        self.monitor = HeartbeatMonitor(self.scheduler.ports("viewer"))
         others = self.scheduler.ports("others")
         self.publisher = others.publisher(topics.DIAGNOSTICS)
         self.heard = []
@@ -28,7 +28,7 @@ def test_a_silent_node_is_named_but_not_one_that_said_goodbye():
     graph.beat("viewer", "camera", "referee")
     graph.beat("recorder", message=GOODBYE)
     graph.beat("viewer", "referee", times=6)
-    assert [report.node for report in graph.roll_call.problems()] == ["camera"]
+    assert [report.node for report in graph.monitor.problems()] == ["camera"]
     assert graph.announced() == set()
 
 
@@ -43,4 +43,4 @@ def test_nobody_is_blamed_while_our_own_heartbeat_is_held_up_too():
     graph = Graph()
     graph.beat("viewer", "camera")
     graph.beat(times=10)
-    assert graph.roll_call.problems() == []
+    assert graph.monitor.problems() == []

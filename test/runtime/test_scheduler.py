@@ -4,7 +4,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import GOODBYE, Diagnostics, Level, NodeHealth
 from lapsim_ros.core.types.standard import Bool, Reply
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.scheduler import Scheduler
 
 
@@ -53,9 +53,9 @@ def test_a_node_that_waits_hears_the_others_last_words(scheduler):
     assert (scheduler.elapsed, heard) == (1.0, [Bool(True), "closed"])
 
 
-def test_the_roll_call_names_a_silent_node_but_not_one_that_said_goodbye(scheduler):
+def test_the_heartbeat_monitor_names_a_silent_node_but_not_one_that_said_goodbye(scheduler):
     ports, heard = scheduler.ports("a"), []
-    roll_call = RollCall(ports, announce=True)
+    monitor = HeartbeatMonitor(ports, announce=True)
     ports.subscribe(topics.DIAGNOSTICS, heard.append)
     reports = (
         NodeHealth(node="camera", level=Level.OK, message="running"),
@@ -63,7 +63,7 @@ def test_the_roll_call_names_a_silent_node_but_not_one_that_said_goodbye(schedul
     )
     ports.publisher(topics.DIAGNOSTICS).publish(Diagnostics(stamp=0.0, reports=reports))
     scheduler.run(1.0)
-    assert roll_call.problems() == []
+    assert monitor.problems() == []
     scheduler.run(2.0)
     assert [(r.node, r.level) for r in heard[-1].reports] == [("camera", Level.STALE)]
-    assert roll_call.silent("camera")
+    assert monitor.silent("camera")

@@ -7,7 +7,7 @@ from lapsim_ros.core.geometry.fit import misfits
 from lapsim_ros.core.parameters import build
 from lapsim_ros.sim.box import BoxSettings
 from lapsim_ros.sim.settings import GRASP_MODES
-from support.puppet import LEFT, Puppet, moved
+from support.scripted_world import LEFT, ScriptedWorld, moved
 
 ANOTHER_BOX = {
     "box.tools.left_pivot": (-0.09, -0.04, 0.13),
@@ -30,17 +30,17 @@ ANOTHER_BOX = {
 
 @pytest.mark.parametrize("grasp", GRASP_MODES)
 def test_a_ring_changes_pegs_in_another_box(grasp):
-    puppet = Puppet(grasp, seats=(0, 1), **ANOTHER_BOX)
-    assert misfits(puppet.description) == []
-    seat = puppet.description.seats[3]
+    scripted = ScriptedWorld(grasp, seats=(0, 1), **ANOTHER_BOX)
+    assert misfits(scripted.description) == []
+    seat = scripted.description.seats[3]
     assert seat == pytest.approx((0.005, 0.03, -0.108))
-    (puppet.grip if grasp == "friction" else puppet.pick)(LEFT, 0)
+    (scripted.grip if grasp == "friction" else scripted.pick)(LEFT, 0)
     for height in (18, 7):
-        puppet.bring(LEFT, 0, moved(seat, z=height))
-    puppet.jaw(LEFT, 1.0)
-    puppet.wait(0.5)
-    assert puppet.ring().seat == 3
-    assert math.dist(puppet.ring().position, seat) < 0.003
+        scripted.bring(LEFT, 0, moved(seat, z=height))
+    scripted.jaw(LEFT, 1.0)
+    scripted.wait(0.5)
+    assert scripted.ring().seat == 3
+    assert math.dist(scripted.ring().position, seat) < 0.003
 
 
 @pytest.mark.parametrize(

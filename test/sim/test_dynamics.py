@@ -7,21 +7,21 @@ from lapsim_ros.core.types.basics import NO_INDEX, Point
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import Obstacle, RingStatus
 from lapsim_ros.sim.rotation import upward_axis
-from support.puppet import LEFT, Puppet, moved
+from support.scripted_world import LEFT, ScriptedWorld, moved
 
 
 def dropped(point, seats=(0,)):
-    puppet = Puppet("friction", seats)
-    puppet.world._mechanics._bodies.put(0, point)
-    puppet.wait(1.5)
-    return puppet
+    scripted = ScriptedWorld("friction", seats)
+    scripted.world._mechanics._bodies.put(0, point)
+    scripted.wait(1.5)
+    return scripted
 
 
 def test_a_ring_that_falls_on_a_peg_off_centre_tilts_and_slides_down_it(description):
-    puppet = dropped(moved(description.seats[8], x=3, z=15))
-    assert puppet.history(0) == ["seated", "moving", "seated"]
-    assert (puppet.ring().seat, puppet.ring().supported) == (8, True)
-    assert min(upward_axis(scene.rings[0].orientation).z for scene in puppet.scenes) < 0.99
+    scripted = dropped(moved(description.seats[8], x=3, z=15))
+    assert scripted.history(0) == ["seated", "moving", "seated"]
+    assert (scripted.ring().seat, scripted.ring().supported) == (8, True)
+    assert min(upward_axis(scene.rings[0].orientation).z for scene in scripted.scenes) < 0.99
 
 
 def test_a_ring_that_misses_its_peg_lies_loose(description):
@@ -36,43 +36,43 @@ def test_a_second_ring_on_a_peg_is_not_seated(description):
 
 
 def test_a_ring_off_the_board_is_lost_until_it_is_returned():
-    puppet = dropped(Point(0.065, 0.04, -0.09))
-    assert puppet.ring().status is RingStatus.LOST
-    assert puppet.ring().position.z == pytest.approx(-0.120 + 0.0016, abs=1e-4)
-    puppet.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
-    puppet.wait(0.3)
-    assert puppet.history(0) == ["seated", "moving", "lost", "seated"]
+    scripted = dropped(Point(0.065, 0.04, -0.09))
+    assert scripted.ring().status is RingStatus.LOST
+    assert scripted.ring().position.z == pytest.approx(-0.120 + 0.0016, abs=1e-4)
+    scripted.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
+    scripted.wait(0.3)
+    assert scripted.history(0) == ["seated", "moving", "lost", "seated"]
 
 
 def test_a_return_waits_for_a_tool_to_leave_the_seat(description):
-    puppet = Puppet("assisted", seats=(0,))
-    puppet.aim(LEFT, moved(description.seats[4], y=-5, z=5))
-    puppet.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
-    assert puppet.step().rings[0].seat == 0
-    puppet.shift(LEFT, Point(0.0, 0.0, 0.02))
-    assert puppet.ring().seat == 4
+    scripted = ScriptedWorld("assisted", seats=(0,))
+    scripted.aim(LEFT, moved(description.seats[4], y=-5, z=5))
+    scripted.direct(ring_returns=(RingReturn(number=1, ring=0, seat=4),))
+    assert scripted.step().rings[0].seat == 0
+    scripted.shift(LEFT, Point(0.0, 0.0, 0.02))
+    assert scripted.ring().seat == 4
 
 
 def test_a_peg_stops_a_tool_with_a_limited_force_and_lets_it_go_gently(description):
-    puppet = Puppet("assisted", seats=())
-    puppet.jaw(LEFT, 0.0)
-    puppet.aim(LEFT, moved(description.seats[2], y=-10, z=1), depth=0.018)
-    puppet.shift(LEFT, Point(0.0, 0.025, 0.0))
-    (contact,) = (contact for contact in puppet.scene.contacts if contact.other is Obstacle.PEG)
+    scripted = ScriptedWorld("assisted", seats=())
+    scripted.jaw(LEFT, 0.0)
+    scripted.aim(LEFT, moved(description.seats[2], y=-10, z=1), depth=0.018)
+    scripted.shift(LEFT, Point(0.0, 0.025, 0.0))
+    (contact,) = (contact for contact in scripted.scene.contacts if contact.other is Obstacle.PEG)
     assert (contact.tool, contact.index) == (LEFT, 2)
     assert 0.5 < contact.force < 2
-    assert puppet.scene.left.contact.y < description.seats[2].y
-    first = len(puppet.scenes)
-    puppet.shift(LEFT, Point(0.0, 0.0, 0.015))
-    tips = [scene.left.tip for scene in puppet.scenes[first:]]
+    assert scripted.scene.left.contact.y < description.seats[2].y
+    first = len(scripted.scenes)
+    scripted.shift(LEFT, Point(0.0, 0.0, 0.015))
+    tips = [scene.left.tip for scene in scripted.scenes[first:]]
     assert max(itertools.starmap(math.dist, itertools.pairwise(tips))) < 0.009
-    assert puppet.scene.left.measured == pytest.approx(puppet.targets[LEFT], abs=1e-5)
+    assert scripted.scene.left.measured == pytest.approx(scripted.targets[LEFT], abs=1e-5)
 
 
 def test_a_nudged_ring_stays_seated(description):
-    puppet = Puppet("assisted")
-    puppet.jaw(LEFT, 0.0)
+    scripted = ScriptedWorld("assisted")
+    scripted.jaw(LEFT, 0.0)
     for y, z in ((-10, 15), (-10, -1), (-6.5, -1)):
-        puppet.aim(LEFT, moved(description.seats[0], y=y, z=z), depth=0.018)
-    assert puppet.ring().position.y > description.seats[0].y + 0.0005
-    assert puppet.history(0) == ["seated"]
+        scripted.aim(LEFT, moved(description.seats[0], y=y, z=z), depth=0.018)
+    assert scripted.ring().position.y > description.seats[0].y + 0.0005
+    assert scripted.history(0) == ["seated"]

@@ -11,7 +11,7 @@ from lapsim_ros.core.geometry.kinematics import tip_point
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import RingStatus
-from support.puppet import LEFT, Puppet
+from support.scripted_world import LEFT, ScriptedWorld
 
 FLAIL_SECONDS = float(os.environ.get("LAPSIM_FLAIL_SECONDS", "10"))
 ROUND_SECONDS = 10  # after which the tools go home, and the rings are put back
@@ -30,25 +30,25 @@ LIMITS = {
 @pytest.mark.timeout(120 + 10 * FLAIL_SECONDS)
 @pytest.mark.parametrize("grasp", ["assisted", "friction"])
 def test_flailing_leaves_nothing_exploded_tunnelled_or_stuck(grasp):
-    puppet, worst, seen = Puppet(grasp), dict.fromkeys(LIMITS, 0), Counter()
+    scripted, worst, seen = ScriptedWorld(grasp), dict.fromkeys(LIMITS, 0), Counter()
     for seed in range(math.ceil(FLAIL_SECONDS / ROUND_SECONDS)):
-        puppet.scenes = puppet.scenes[-1:]
-        puppet.flail(seed, ROUND_SECONDS)
-        come_home(puppet)
-        for name, value in measurements(puppet):
+        scripted.scenes = scripted.scenes[-1:]
+        scripted.flail(seed, ROUND_SECONDS)
+        come_home(scripted)
+        for name, value in measurements(scripted):
             if value > max(LIMITS[name], worst[name]):
                 print(f"round {seed}: {name} {value:.3g}")
             worst[name] = max(worst[name], value)
-        seen.update(str(ring.status) for ring in puppet.scene.rings)
-        seen.update({str(contact.other) for scene in puppet.scenes for contact in scene.contacts})
-        return_rings(puppet, number=seed + 1)
+        seen.update(str(ring.status) for ring in scripted.scene.rings)
+        seen.update({str(contact.other) for scene in scripted.scenes for contact in scene.contacts})
+        return_rings(scripted, number=seed + 1)
     print(grasp, worst, dict(seen))
     assert not [name for name, limit in LIMITS.items() if worst[name] > limit]
     assert {"ring", "peg", "board"} <= seen.keys()
 
 
-def measurements(puppet):
-    for before, after in itertools.pairwise(puppet.scenes):
+def measurements(scripted):
+    for before, after in itertools.pairwise(scripted.scenes):
         for old, new in zip(before.rings, after.rings, strict=True):
             x, y, z = new.position
             ground = -0.112 if abs(x) < 0.05 and 0.002 < y < 0.082 else -0.120
@@ -60,41 +60,43 @@ def measurements(puppet):
             yield "jaw angle, degrees", math.degrees(after.tool(side).measured.jaw)
         for contact in after.contacts:
             yield "contact force, N", contact.force
-    warnings = puppet.world._mechanics._bodies._data.warning
+    warnings = scripted.world._mechanics._bodies._data.warning
     yield "solver warnings", sum(warning.number for warning in warnings)
-    yield "stuck tools", tools_astray(puppet)
-    yield "stuck rings", rings_astray(puppet)
+    yield "stuck tools", tools_astray(scripted)
+    yield "stuck rings", rings_astray(scripted)
 
 
-def tools_astray(puppet):
-    box = puppet.description
+def tools_astray(scripted):
+    box = scripted.description
     homes = {side: tip_point(box, side, box.neutral(side)) for side in Side}
-    return sum(math.dist(puppet.scene.tool(side).tip, home) > 1e-4 for side, home in homes.items())
+    return sum(
+        math.dist(scripted.scene.tool(side).tip, home) > 1e-4 for side, home in homes.items()
+    )
 
 
-def rings_astray(puppet):
-    return sum(ring.status in (RingStatus.HELD, RingStatus.MOVING) for ring in puppet.scene.rings)
+def rings_astray(scripted):
+    return sum(ring.status in (RingStatus.HELD, RingStatus.MOVING) for ring in scripted.scene.rings)
 
 
-def come_home(puppet):
+def come_home(scripted):
     """Do as a person would: draw back, part crossed shafts, and shake off what hangs on a jaw."""
     for side in Side:
-        puppet.targets[side] = puppet.targets[side]._replace(insertion=0.19, jaw=0.8)
-    puppet.wait(0.7)
+        scripted.targets[side] = scripted.targets[side]._replace(insertion=0.19, jaw=0.8)
+    scripted.wait(0.7)
     for parting in (0.1, -0.1, 0.2, -0.2, None):
         for side in Side:
-            puppet.targets[side] = puppet.description.neutral(side)._replace(jaw=0.8)
-        puppet.wait(2)
-        if parting is None or not (tools_astray(puppet) or rings_astray(puppet)):
+            scripted.targets[side] = scripted.description.neutral(side)._replace(jaw=0.8)
+        scripted.wait(2)
+        if parting is None or not (tools_astray(scripted) or rings_astray(scripted)):
             return
-        for side, pose in puppet.targets.items():
+        for side, pose in scripted.targets.items():
             pitch = pose.pitch + (parting if side is LEFT else -parting)
-            puppet.targets[side] = pose._replace(pitch=pitch, jaw=0.0)
-        puppet.wait(1)
+            scripted.targets[side] = pose._replace(pitch=pitch, jaw=0.0)
+        scripted.wait(1)
 
 
-def return_rings(puppet, number):
+def return_rings(scripted, number):
     requests = (RingReturn(number=number, ring=ring, seat=ring) for ring in range(6))
-    puppet.direct(ring_returns=tuple(requests))
-    puppet.wait(0.1)
-    puppet.direct(ring_returns=())
+    scripted.direct(ring_returns=tuple(requests))
+    scripted.wait(0.1)
+    scripted.direct(ring_returns=())

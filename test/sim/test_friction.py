@@ -6,42 +6,42 @@ from lapsim_ros.core.geometry.kinematics import along
 from lapsim_ros.core.types.basics import NO_INDEX, Point
 from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.sim.rotation import upward_axis
-from support.puppet import HANDOFF, LEFT, RIGHT, Puppet, moved
+from support.scripted_world import HANDOFF, LEFT, RIGHT, ScriptedWorld, moved
 
 
 @pytest.fixture
 def holding():
-    puppet = Puppet("friction")
-    puppet.grip(LEFT, 2)
-    return puppet
+    scripted = ScriptedWorld("friction")
+    scripted.grip(LEFT, 2)
+    return scripted
 
 
 @pytest.mark.parametrize("ring", [0, 3, 4])
 def test_a_handoff_is_two_real_grips(ring):
-    puppet = Puppet("friction")
-    seat = puppet.description.seats[6 + ring]
-    puppet.aim(RIGHT, moved(HANDOFF, x=25, z=5))
-    puppet.grip(LEFT, ring)
-    puppet.bring(LEFT, ring, HANDOFF)
-    rise = -upward_axis(puppet.ring(ring).orientation).x
-    tube = along(puppet.ring(ring).position, Point(1.0, 0.0, rise), 0.0055)
-    puppet.jaw(RIGHT, 0.45)
-    puppet.aim(RIGHT, moved(tube, x=4, z=9), depth=0.0155)
-    puppet.aim(RIGHT, tube, depth=0.0155)
-    assert puppet.scene.right.ring_in_reach == ring
-    puppet.jaw(RIGHT, 0.0)
-    gripping = [c.tool for c in puppet.scene.contacts if c.other is Obstacle.RING and c.force > 2]
+    scripted = ScriptedWorld("friction")
+    seat = scripted.description.seats[6 + ring]
+    scripted.aim(RIGHT, moved(HANDOFF, x=25, z=5))
+    scripted.grip(LEFT, ring)
+    scripted.bring(LEFT, ring, HANDOFF)
+    rise = -upward_axis(scripted.ring(ring).orientation).x
+    tube = along(scripted.ring(ring).position, Point(1.0, 0.0, rise), 0.0055)
+    scripted.jaw(RIGHT, 0.45)
+    scripted.aim(RIGHT, moved(tube, x=4, z=9), depth=0.0155)
+    scripted.aim(RIGHT, tube, depth=0.0155)
+    assert scripted.scene.right.ring_in_reach == ring
+    scripted.jaw(RIGHT, 0.0)
+    gripping = [c.tool for c in scripted.scene.contacts if c.other is Obstacle.RING and c.force > 2]
     assert gripping == [LEFT, RIGHT]
-    puppet.jaw(LEFT, 1.0)
-    puppet.shift(LEFT, Point(-0.008, 0.0, 0.012))
-    puppet.shift(LEFT, Point(-0.015, 0.0, 0.0))
+    scripted.jaw(LEFT, 1.0)
+    scripted.shift(LEFT, Point(-0.008, 0.0, 0.012))
+    scripted.shift(LEFT, Point(-0.015, 0.0, 0.0))
     for height in (16, 6):
-        puppet.bring(RIGHT, ring, moved(seat, z=height))
-    assert puppet.ring(ring).seat_below == 6 + ring
-    puppet.jaw(RIGHT, 0.8)
-    puppet.shift(RIGHT, Point(0.003, 0.0, 0.015))
-    assert puppet.history(ring) == ["seated", "left", "left+right", "right", "moving", "seated"]
-    assert puppet.ring(ring).seat == 6 + ring
+        scripted.bring(RIGHT, ring, moved(seat, z=height))
+    assert scripted.ring(ring).seat_below == 6 + ring
+    scripted.jaw(RIGHT, 0.8)
+    scripted.shift(RIGHT, Point(0.003, 0.0, 0.015))
+    assert scripted.history(ring) == ["seated", "left", "left+right", "right", "moving", "seated"]
+    assert scripted.ring(ring).seat == 6 + ring
 
 
 def test_a_ring_held_for_a_minute_creeps_under_a_tenth_of_a_millimetre(holding):
@@ -71,12 +71,12 @@ def test_a_grip_survives_the_fastest_moves(holding):
 
 
 def test_nothing_but_contact_takes_a_ring():
-    puppet = Puppet("friction")
-    puppet.aim(LEFT, moved(puppet.ring(2).position, z=25))
-    puppet.aim(LEFT, moved(puppet.ring(2).position, y=6, z=10))
-    assert puppet.scene.left.ring_in_reach == NO_INDEX
-    puppet.jaw(LEFT, 0.0)
-    assert puppet.history(2) == ["seated"]
+    scripted = ScriptedWorld("friction")
+    scripted.aim(LEFT, moved(scripted.ring(2).position, z=25))
+    scripted.aim(LEFT, moved(scripted.ring(2).position, y=6, z=10))
+    assert scripted.scene.left.ring_in_reach == NO_INDEX
+    scripted.jaw(LEFT, 0.0)
+    assert scripted.history(2) == ["seated"]
 
 
 def test_a_ring_held_still_falls_when_the_jaws_spring_open(holding):

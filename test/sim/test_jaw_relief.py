@@ -6,7 +6,7 @@ from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.sim.bodies import Bodies
 from lapsim_ros.sim.box import BoxSettings
-from support.puppet import LEFT, RIGHT, Puppet, moved
+from support.scripted_world import LEFT, RIGHT, ScriptedWorld, moved
 
 # The right jaws stand closed between a ring and its peg, and a left jaw is driven between them.
 START = {
@@ -37,18 +37,18 @@ def test_a_wedged_jaw_slips_and_then_has_its_friction_again():
 
 
 def test_the_firmest_grip_and_a_ram_into_a_peg_make_no_jaw_slip():
-    puppet = Puppet("friction")
-    puppet.grip(LEFT, 2)
-    puppet.jaw(RIGHT, 0.0)
+    scripted = ScriptedWorld("friction")
+    scripted.grip(LEFT, 2)
+    scripted.jaw(RIGHT, 0.0)
     for x in (9, -9):
-        peg = moved(puppet.description.seats[9], x=x)
-        puppet.aim(RIGHT, peg, depth=puppet.description.jaw_length, seconds=0.02)
-        puppet.wait(0.5)
-    assert puppet.ring(2).holders == (LEFT,)
+        peg = moved(scripted.description.seats[9], x=x)
+        scripted.aim(RIGHT, peg, depth=scripted.description.jaw_length, seconds=0.02)
+        scripted.wait(0.5)
+    assert scripted.ring(2).holders == (LEFT,)
     assert any(
-        c.other is Obstacle.PEG and c.tool is RIGHT for s in puppet.scenes for c in s.contacts
+        c.other is Obstacle.PEG and c.tool is RIGHT for s in scripted.scenes for c in s.contacts
     )
-    assert not puppet.world.jaws_relieved
+    assert not scripted.world.jaws_relieved
 
 
 @pytest.mark.parametrize("degrees", range(40, 44))

@@ -21,7 +21,7 @@ from lapsim_ros.sim.box import BoxSettings
 from lapsim_ros.sim.clearance import Load
 from lapsim_ros.sim.resolver import Request, Resolver
 from lapsim_ros.sim.settings import REFERENCE_RATES, RateSettings, SimulatorSettings
-from support.puppet import LEFT, RIGHT, Puppet
+from support.scripted_world import LEFT, RIGHT, ScriptedWorld
 
 RATES = RateSettings().joints
 FASTEST = Joints(2.0, 2.0, 0.3, 10.0, 20.0)
@@ -220,21 +220,21 @@ def test_no_commands_break_a_constraint_or_move_a_pivot(seed, grasp, rates):
 
 
 def test_no_commands_push_a_held_ring_out_of_bounds():
-    puppet, rng = Puppet("snap"), random.Random(4)
-    description = puppet.description
-    puppet.pick(LEFT, 3, error=(2, -2, 0))
+    scripted, rng = ScriptedWorld("snap"), random.Random(4)
+    description = scripted.description
+    scripted.pick(LEFT, 3, error=(2, -2, 0))
     for _ in range(20):
         for side in (LEFT, RIGHT):
-            puppet.targets[side] = description.to_joints(
+            scripted.targets[side] = description.to_joints(
                 Joints(*(rng.random() for _ in range(4)), 0)
             )
-        puppet.wait(0.3)
-    for scene in puppet.scenes:
+        scripted.wait(0.3)
+    for scene in scripted.scenes:
         for plane in all_planes(description):
             x, y, z = plane.normal
             extent = 0.0071 * math.hypot(x, y) + 0.0016 * abs(z)
             assert plane.distance(scene.rings[3].position) - extent >= CLEARANCE - 1e-9
-    assert puppet.ring(3).holders == (LEFT,)
+    assert scripted.ring(3).holders == (LEFT,)
 
 
 @pytest.mark.parametrize("rigs", [(), (RIGHT,)])

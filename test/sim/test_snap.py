@@ -7,7 +7,7 @@ from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.sim.mechanics import Drive
 from lapsim_ros.sim.snap import SnapMechanics
-from support.puppet import HANDOFF, LEFT, RIGHT, moved
+from support.scripted_world import HANDOFF, LEFT, RIGHT, moved
 
 
 class Table:

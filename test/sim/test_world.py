@@ -10,7 +10,7 @@ from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
 from lapsim_ros.sim.settings import GRASP_MODES, SimulatorSettings
 from lapsim_ros.sim.world import World
-from support.puppet import LEFT, Puppet, moved
+from support.scripted_world import LEFT, ScriptedWorld, moved
 
 every_mode = pytest.mark.parametrize("grasp", GRASP_MODES)
 
@@ -42,33 +42,33 @@ def test_a_bad_command_that_passed_no_gate_moves_nothing(value):
 
 @every_mode
 def test_an_attempt_replays_bit_for_bit_whatever_came_before(grasp):
-    puppet = Puppet(grasp)
-    puppet.flail(seed=1, seconds=1)
-    puppet.direct(attempt=2, motion_allowed=False)
-    puppet.wait(0.1)
-    first = len(puppet.scenes)
-    puppet.direct(motion_allowed=True)
-    puppet.flail(seed=2, seconds=2)
-    world, recorded = World(puppet.settings), puppet.scenes[first:]
+    scripted = ScriptedWorld(grasp)
+    scripted.flail(seed=1, seconds=1)
+    scripted.direct(attempt=2, motion_allowed=False)
+    scripted.wait(0.1)
+    first = len(scripted.scenes)
+    scripted.direct(motion_allowed=True)
+    scripted.flail(seed=2, seconds=2)
+    world, recorded = World(scripted.settings), scripted.scenes[first:]
     assert [world.step(StepInputs.of(scene)) for scene in recorded] == recorded
     assert recorded[0].left.tip != recorded[-1].left.tip
 
 
 @every_mode
 def test_a_new_attempt_resets_tools_and_rings(grasp):
-    puppet = Puppet(grasp)
-    puppet.pick(LEFT, 0)
-    puppet.direct(attempt=2, motion_allowed=False, start_seats=(6, 7, 7, 99, -1))
-    scene = puppet.step()
+    scripted = ScriptedWorld(grasp)
+    scripted.pick(LEFT, 0)
+    scripted.direct(attempt=2, motion_allowed=False, start_seats=(6, 7, 7, 99, -1))
+    scene = scripted.step()
     assert seats(scene) == [6, 7]
-    assert all(scene.tool(side).measured == puppet.description.neutral(side) for side in Side)
+    assert all(scene.tool(side).measured == scripted.description.neutral(side) for side in Side)
 
 
 @every_mode
 def test_a_pause_freezes_everything_and_leaves_no_trace(grasp):
-    paused, unpaused = Puppet(grasp), Puppet(grasp)
-    for puppet in (paused, unpaused):
-        puppet.flail(seed=3, seconds=0.7)
+    paused, unpaused = ScriptedWorld(grasp), ScriptedWorld(grasp)
+    for scripted in (paused, unpaused):
+        scripted.flail(seed=3, seconds=0.7)
     before = paused.scene
     paused.direct(motion_allowed=False)
     paused.wait(0.5)
@@ -81,33 +81,33 @@ def test_a_pause_freezes_everything_and_leaves_no_trace(grasp):
 
 @every_mode
 def test_a_return_is_applied_once_and_waits_for_a_free_seat(grasp):
-    puppet = Puppet(grasp, seats=(0, 1))
+    scripted = ScriptedWorld(grasp, seats=(0, 1))
     waiting = RingReturn(number=1, ring=0, seat=1)
-    puppet.direct(ring_returns=(waiting, RingReturn(number=2, ring=9, seat=1)))
-    puppet.wait(0.3)
-    assert seats(puppet.scene) == [0, 1]
-    puppet.direct(ring_returns=(waiting, RingReturn(number=3, ring=1, seat=8)))
-    puppet.wait(0.3)
-    assert [(ring.seat, ring.last_return) for ring in puppet.scene.rings] == [(1, 1), (8, 3)]
-    assert math.dist(puppet.ring(1).position, puppet.description.seats[8]) < 0.0005
-    puppet.direct(ring_returns=(RingReturn(number=3, ring=1, seat=9),))
-    assert seats(puppet.step()) == [1, 8]
+    scripted.direct(ring_returns=(waiting, RingReturn(number=2, ring=9, seat=1)))
+    scripted.wait(0.3)
+    assert seats(scripted.scene) == [0, 1]
+    scripted.direct(ring_returns=(waiting, RingReturn(number=3, ring=1, seat=8)))
+    scripted.wait(0.3)
+    assert [(ring.seat, ring.last_return) for ring in scripted.scene.rings] == [(1, 1), (8, 3)]
+    assert math.dist(scripted.ring(1).position, scripted.description.seats[8]) < 0.0005
+    scripted.direct(ring_returns=(RingReturn(number=3, ring=1, seat=9),))
+    assert seats(scripted.step()) == [1, 8]
 
 
 @pytest.mark.parametrize("grasp", ["snap", "assisted"])
 def test_a_return_never_takes_a_held_ring_even_after_its_release(grasp):
-    puppet = Puppet(grasp)
-    puppet.pick(LEFT, 0)
-    puppet.direct(ring_returns=(RingReturn(number=1, ring=0, seat=8),))
-    assert puppet.step().rings[0].status is RingStatus.HELD
-    puppet.bring(LEFT, 0, moved(puppet.description.seats[0], z=9))
-    puppet.jaw(LEFT, 1.0)
-    puppet.wait(0.5)
-    assert (puppet.ring().seat, puppet.ring().last_return) == (0, 0)
+    scripted = ScriptedWorld(grasp)
+    scripted.pick(LEFT, 0)
+    scripted.direct(ring_returns=(RingReturn(number=1, ring=0, seat=8),))
+    assert scripted.step().rings[0].status is RingStatus.HELD
+    scripted.bring(LEFT, 0, moved(scripted.description.seats[0], z=9))
+    scripted.jaw(LEFT, 1.0)
+    scripted.wait(0.5)
+    assert (scripted.ring().seat, scripted.ring().last_return) == (0, 0)
 
 
 @every_mode
 def test_a_board_may_have_no_rings(grasp):
-    puppet = Puppet(grasp, seats=())
-    puppet.flail(seed=1, seconds=0.3)
-    assert puppet.scene.rings == ()
+    scripted = ScriptedWorld(grasp, seats=())
+    scripted.flail(seed=1, seconds=0.3)
+    assert scripted.scene.rings == ()

@@ -14,7 +14,7 @@ from lapsim_ros.recording.replay.contents import choose_source
 from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.replay.watch import SHOWN, Signals, Watch
 from lapsim_ros.recording.run_folder import open_run
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 
 _WATCH_PERIOD = 1 / 60  # s
 _DRIVE_PERIOD = 1 / 240  # s; how far a message may be from its recorded time
@@ -35,7 +35,7 @@ class PlayerNode:
         if run.recovered:
             ports.log(f"{settings.run} was cut short; playing what was saved", Level.WARN)
         source = choose_source(run.bag, settings.source, settings.image_topic)
-        self._roll_call = RollCall(ports)
+        self._heartbeats = HeartbeatMonitor(ports)
         self._start_at: float | None = None
         self._last_tick: float | None = None
         self._advance: Callable[[float], bool]
@@ -88,14 +88,14 @@ class PlayerNode:
                 self._ports.publisher(topics.SETTINGS).publish(announced)
 
     def _tick(self) -> None:
-        if self._roll_call.heard(_BRIDGE) and _BRIDGE not in self._settings.wait_for:
+        if self._heartbeats.heard(_BRIDGE) and _BRIDGE not in self._settings.wait_for:
             raise LapsimError(
                 "another trainer's servos are in this namespace, and a replay could move them; "
                 "stop that trainer, or choose another --namespace"
             )
         now = self._ports.steady()
         if self._start_at is None:
-            unheard = [node for node in self._settings.wait_for if not self._roll_call.heard(node)]
+            unheard = [node for node in self._settings.wait_for if not self._heartbeats.heard(node)]
             self._ports.report(Level.OK, f"waiting for {unheard[0]}" if unheard else "playing")
             self._start_at = None if unheard else now + _DISCOVERY_SECONDS
         elif now >= self._start_at:

@@ -22,7 +22,7 @@ from lapsim_ros.exercises.catalogue import find_task
 from lapsim_ros.recording.trial_numbers import last_trial_numbers
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 
 _TICK = 0.1  # s between statuses, and between repeats of the directive
 _SIMULATOR_TIMEOUT = 5.0  # s without a scene
@@ -63,7 +63,7 @@ class RefereeNode:
         ports.every(_TICK, self._tick)
         ports.on_settings(self._on_own_settings)
         ports.on_shutdown(self._on_shutdown)
-        self._roll_call = RollCall(ports, announce=True)
+        self._heartbeats = HeartbeatMonitor(ports, announce=True)
 
     def _on_description(self, description: Description) -> None:
         self._description = description
@@ -102,7 +102,7 @@ class RefereeNode:
         return reply
 
     def _awaited(self) -> list[str]:
-        return [node for node in self._settings.wait_for if not self._roll_call.heard(node)]
+        return [node for node in self._settings.wait_for if not self._heartbeats.heard(node)]
 
     def _on_own_settings(self, settings: RefereeSettings) -> None:
         self._settings = settings

@@ -14,7 +14,7 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Bool, Reply
-from lapsim_ros.core.yaml_file import blaming
+from lapsim_ros.core.yaml_file import prefix_errors
 from lapsim_ros.hardware.bridge import Bridge
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.connect import open_servos
@@ -51,7 +51,7 @@ class ServoBridgeNode:
         self._ports = ports
         self._connection = ExitStack()
         if driver is None:
-            with blaming(settings.rig):
+            with prefix_errors(settings.rig):
                 driver = self._connection.enter_context(open_servos(rig, at_neutral=True))
             for warning in driver.warnings:
                 ports.log(f"{settings.rig}: {warning}", Level.WARN)

@@ -10,7 +10,7 @@ from lapsim_ros.core.topics import Delivery, Topic
 from lapsim_ros.core.types.health import NodeSettings
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import TaskResult
-from lapsim_ros.runtime.heartbeat_monitor import RollCall
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.ui.settings import ViewerSettings
 from lapsim_ros.ui.situation import Situation
 from lapsim_ros.ui.terminal import Terminal
@@ -33,7 +33,7 @@ class ViewerNode:
         self._ports = ports
         self.situation = situation = Situation(input=settings.input)
         self._terminal = Terminal(situation, ports.log)
-        self._roll_call = RollCall(ports)
+        self._heartbeats = HeartbeatMonitor(ports)
         self._announced: dict[str, NodeSettings] = {}
         self._hold: tuple[ServoState, float] | None = None
         self._on_own_settings(settings)
@@ -85,7 +85,7 @@ class ViewerNode:
     def _update(self) -> None:
         if self._hold and self._ports.steady() - self._hold[1] >= _HICCUP_SECONDS:
             self.situation.servos, self._hold = self._hold[0], None
-        problems = self._roll_call.problems()
+        problems = self._heartbeats.problems()
         self.situation.problems = tuple(p for p in problems if p.node != self._ports.name)
-        self.situation.simulated |= self._roll_call.heard("virtual_operator")
+        self.situation.simulated |= self._heartbeats.heard("virtual_operator")
         self._terminal.update(self._ports.steady())

@@ -5,8 +5,8 @@ import pytest
 from lapsim_ros.core.types.basics import NO_INDEX
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import EventKind, Phase
-from support.puppet import LEFT, moved
 from support.refereed import Refereed
+from support.scripted_world import LEFT, moved
 
 
 def push(script, ring, millimetres):
@@ -20,16 +20,16 @@ def asked(scorer):
 
 @pytest.mark.parametrize(("task", "grasp"), [("structured", "assisted"), ("beginner", "friction")])
 def test_a_ring_that_open_jaws_lift_off_its_peg_is_put_back(task, grasp):
-    puppet = Refereed(task, grasp)
-    start, description = puppet.ring(3).position, puppet.description
+    scripted = Refereed(task, grasp)
+    start, description = scripted.ring(3).position, scripted.description
     ends = description.jaw_length * math.cos(description.high.jaw / 2)
-    puppet.jaw(LEFT, 1.0)
+    scripted.jaw(LEFT, 1.0)
     for x, z in ((-10, 15), (-10, -1), (-3, -1), (-2, 14), (25, 14)):
-        puppet.aim(LEFT, moved(start, x=x, z=z), depth=ends)
-    assert any(ring.seat == NO_INDEX for scene in puppet.scenes for ring in scene.rings)
-    assert [ring.seat for ring in puppet.scene.rings] == list(range(6))
-    assert puppet.events(EventKind.RING_RETURNED)
-    assert puppet.referee.phase is Phase.READY
+        scripted.aim(LEFT, moved(start, x=x, z=z), depth=ends)
+    assert any(ring.seat == NO_INDEX for scene in scripted.scenes for ring in scene.rings)
+    assert [ring.seat for ring in scripted.scene.rings] == list(range(6))
+    assert scripted.events(EventKind.RING_RETURNED)
+    assert scripted.referee.phase is Phase.READY
 
 
 @pytest.mark.parametrize("task", ["beginner", "structured", "fls"])

@@ -4,8 +4,8 @@ import pytest
 
 from lapsim_ros.core.types.basics import Quaternion
 from lapsim_ros.core.types.task import EventKind
-from support.puppet import LEFT, RIGHT, moved
 from support.refereed import Refereed, pass_and_place
+from support.scripted_world import LEFT, RIGHT, moved
 
 LEVEL = Quaternion()
 ON_EDGE = Quaternion(math.sqrt(0.5), 0.0, 0.0, math.sqrt(0.5))
@@ -13,11 +13,11 @@ ON_EDGE = Quaternion(math.sqrt(0.5), 0.0, 0.0, math.sqrt(0.5))
 
 @pytest.mark.parametrize(("lift", "transfers"), [(1.5, 0), (18, 1)])
 def test_a_simulated_ring_passed_around_its_peg_does_not_count(lift, transfers):
-    puppet = Refereed("fls", "assisted")
-    pass_and_place(puppet, 3, lift)
-    assert len(puppet.events(EventKind.HANDOFF)) == 1
-    assert len(puppet.events(EventKind.TRANSFER)) == transfers
-    assert len(puppet.events(EventKind.INCORRECT_PLACEMENT)) == 1 - transfers
+    scripted = Refereed("fls", "assisted")
+    pass_and_place(scripted, 3, lift)
+    assert len(scripted.events(EventKind.HANDOFF)) == 1
+    assert len(scripted.events(EventKind.TRANSFER)) == transfers
+    assert len(scripted.events(EventKind.INCORRECT_PLACEMENT)) == 1 - transfers
 
 
 @pytest.mark.parametrize("task", ["fls", "beginner", "structured"])

@@ -24,7 +24,7 @@ def moved(point, x=0.0, y=0.0, z=0.0):
     return along(point, Point(x, y, z), 0.001)
 
 
-class Puppet:
+class ScriptedWorld:
     """Holds a command for each tool, steps the world, and keeps every scene."""
 
     def __init__(self, grasp, seats=(0, 1, 2, 3, 4, 5), **values):
