@@ -15,7 +15,7 @@ import pytest
 from lapsim_ros import api
 from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.message_types import type_hash, typestore
-from lapsim_ros.nodes.parts.recorder import recorded_topics
+from lapsim_ros.nodes.recorder import recorded_topics
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.result_file import SCHEMA_VERSION
 from lapsim_ros.recording.settings import RecorderSettings

@@ -1,1 +1,4 @@
-"""The rclpy processes. Each public module here is one executable."""
+"""One module for each node, which is also its executable.
+
+Importing one needs no ROS: what does is imported once `main` runs.
+"""

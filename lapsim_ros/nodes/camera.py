@@ -1,25 +1,140 @@
-"""The `camera` process."""
+"""The `camera` node: a webcam or a video file, on `camera/image_raw`."""
+
+import dataclasses
+import time
+from typing import TYPE_CHECKING
 
 import cv2
-from sensor_msgs.msg import CompressedImage
+import numpy as np
+from numpy.typing import NDArray
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.images import compressed_fields_of
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.nodes.parts.camera import CameraNode
+from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.runtime.priority import keep_off_the_trackers_core
-from lapsim_ros.runtime.ros.camera_feed import COMPRESSED_TOPIC
-from lapsim_ros.runtime.ros.ports import RosPorts, qos
-from lapsim_ros.runtime.ros.process import run_node
 from lapsim_ros.vision.camera_settings import CameraSettings
+from lapsim_ros.vision.cameras import find_device
+from lapsim_ros.vision.capture import VideoFile
+from lapsim_ros.vision.playback import Playback
+from lapsim_ros.vision.timing import FrameMeter
+from lapsim_ros.vision.webcam import Webcam
+
+if TYPE_CHECKING:
+    from lapsim_ros.runtime.ros.ports import RosPorts
+
+_DRAIN_SECONDS = 0.2  # for the last frame to pass through the graph before the run ends
+_REFEREE_PATIENCE = 10.0  # s; a short clip can end before there is an attempt to save
+_SLOW_RATE = 12.0  # Hz; webcams fall to this and below in dim light
+
+
+class CameraNode:
+    """Publishes each frame once, stamped at its capture."""
+
+    def __init__(self, ports: Ports, settings: CameraSettings) -> None:
+        self._ports = ports
+        self._images = ports.publisher(topics.CAMERA_IMAGE)
+        self._meter = FrameMeter()
+        if device := find_device(settings):
+            self._start_webcam(device, settings)
+        else:
+            self._start_file(settings.source)
+
+    def send(self, image: Image) -> None:
+        """Publish a picture. A webcam calls this from its own thread, which saves a wake-up."""
+        self._images.publish(image)
+
+    def tracker_listens(self) -> bool:
+        """Tell whether the first frame of a file would reach a hand tracker."""
+        return self._ports.count_publishers(topics.HANDS) > 0 and self._images.has_listeners()
+
+    def _start_webcam(self, device: str, settings: CameraSettings) -> None:
+        ports, webcam = self._ports, Webcam(device, settings)
+        got = webcam.mode
+        asked = dataclasses.replace(
+            got, width=settings.width, height=settings.height, rate=settings.rate
+        )
+        ports.log(f"{device}: {got}" + ("" if str(got) == str(asked) else f", not {asked}"))
+        webcam.start(self._on_webcam_frame)
+        ports.on_shutdown(webcam.close)
+        ports.every(HEARTBEAT_PERIOD, lambda: self._report_webcam(webcam))
+
+    def _on_webcam_frame(self, pixels: NDArray[np.uint8], age: float) -> None:
+        self.send(Image(stamp=max(0.0, self._ports.now() - age), pixels=pixels))
+        self._meter.add(time.monotonic())
+
+    def _report_webcam(self, webcam: Webcam) -> None:
+        now = time.monotonic()
+        rate, fault = self._meter.rate(now), webcam.fault(now)
+        values = {"mode": webcam.mode, "fps": f"{rate:.1f}"}
+        if fault:
+            self._ports.report(Level.ERROR, fault, **values)
+        elif 0 < rate < min(_SLOW_RATE, webcam.mode.rate / 2):
+            self._ports.report(Level.WARN, "the camera is slow; give it more light", **values)
+        else:
+            self._ports.report(Level.OK, "capturing", **values)
+
+    def _start_file(self, path: str) -> None:
+        video = self._video = VideoFile(path)
+        self._mode = f"{video.size[0]}x{video.size[1]} at {video.rate:.4g} fps"
+        self._playback = Playback(video.frames(), 1 / video.rate)
+        self._played_at: float | None = None
+        self._ends_at: float | None = None
+        self._ports.log(f"{video.path.name}: {self._mode}")
+        self._ports.on_shutdown(self._close_file)
+        self._ports.every(1 / video.rate, self._play)
+        self._ports.every(HEARTBEAT_PERIOD, self._report_file)
+        self._report_file()
+
+    def _play(self) -> None:
+        if self._played_at is None and not self.tracker_listens():
+            return
+        now, steady = self._ports.now(), self._ports.steady()
+        if image := self._playback.take(steady):
+            self.send(dataclasses.replace(image, stamp=now - (steady - image.stamp)))
+            self._meter.add(steady)
+            self._played_at = steady
+            self._playback.prepare()
+        elif self._playback.ended and self._ends_at is None:
+            refereed = self._ports.count_publishers(topics.TASK_STATUS) > 0
+            self._ends_at = steady + (_REFEREE_PATIENCE if refereed else _DRAIN_SECONDS)
+            self._ports.subscribe(topics.TASK_STATUS, self._on_attempt)
+        elif self._ends_at is not None and steady >= self._ends_at:
+            self._ports.log("the video has ended")
+            self._ports.finish()
+
+    def _on_attempt(self, _status: TaskStatus) -> None:
+        self._ends_at = min(self._ends_at or 0.0, self._ports.steady() + _DRAIN_SECONDS)
+
+    def _report_file(self) -> None:
+        state = "waiting for the hand tracker" if self._played_at is None else "playing"
+        rate = self._meter.rate(self._ports.steady())
+        values = {"mode": self._mode, "fps": f"{rate:.1f}"}
+        if self._played_at is not None and (damage := self._video.damage):
+            message = "the video is damaged; playing the frames that remain"
+            self._ports.report(Level.WARN, message, **values, damage=damage)
+        else:
+            self._ports.report(Level.OK, state, **values)
+
+    def _close_file(self) -> None:
+        self._video.close()
+        if damage := self._video.damage:
+            self._ports.log(damage, Level.WARN)
 
 
 class _RosCamera(CameraNode):
     """Also sends JPEG to whoever asks, as for another host, and knows its listeners by name."""
 
-    _ports: RosPorts
+    _ports: "RosPorts"
 
-    def __init__(self, ports: RosPorts, settings: CameraSettings) -> None:
+    def __init__(self, ports: "RosPorts", settings: CameraSettings) -> None:
+        from sensor_msgs.msg import CompressedImage
+
+        from lapsim_ros.runtime.ros.camera_feed import COMPRESSED_TOPIC
+        from lapsim_ros.runtime.ros.ports import qos
+
         profile = qos(topics.CAMERA_IMAGE.delivery, sending=True)
         self._jpegs = ports.node.create_publisher(CompressedImage, COMPRESSED_TOPIC, profile)
         super().__init__(ports, settings)
@@ -31,7 +146,7 @@ class _RosCamera(CameraNode):
         if self._jpegs.get_subscription_count():
             header = self._ports.converter.header(image.stamp, "camera")
             self._jpegs.publish(
-                CompressedImage(header=header, **compressed_fields_of(image.pixels))
+                self._jpegs.msg_type(header=header, **compressed_fields_of(image.pixels))
             )
 
     def tracker_listens(self) -> bool:
@@ -41,13 +156,15 @@ class _RosCamera(CameraNode):
         trackers = {(writer.node_namespace, writer.node_name) for writer in writers}
         return any(
             (reader.node_namespace, reader.node_name) in trackers
-            for topic in (topics.CAMERA_IMAGE.name, COMPRESSED_TOPIC)
+            for topic in (topics.CAMERA_IMAGE.name, self._jpegs.topic)
             for reader in node.get_subscriptions_info_by_topic(node.resolve_topic_name(topic))
         )
 
 
 def main() -> int:
     """Run the node."""
+    from lapsim_ros.runtime.ros.process import run_node
+
     cv2.setNumThreads(1)  # its workers would take the core that hand tracking needs
     return run_node("camera", CameraSettings, _RosCamera)
 

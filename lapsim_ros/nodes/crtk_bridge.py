@@ -1,30 +1,230 @@
-"""The `crtk_bridge` executable, with the topics of poses, the operating state and the URDF."""
+"""The `crtk_bridge` node: each tool under the da Vinci Research Kit's topic names."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from geometry_msgs.msg import PoseStamped
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import String
-
+from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.convert import FIXED_FRAME
 from lapsim_ros.core.geometry.urdf import make_urdf
-from lapsim_ros.core.topics import DISABLE_SERVOS, Delivery
+from lapsim_ros.core.ports import Ports, Publisher
+from lapsim_ros.core.topics import Delivery, Topic
 from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.scene import Scene
-from lapsim_ros.hardware.crtk import OperatingState, grasp_frame, stamp_of
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.scene import Plant, Scene
+from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.core.types.standard import JointState, Reply
+from lapsim_ros.core.types.task import Phase
+from lapsim_ros.hardware.crtk import (
+    ARM_JOINTS,
+    JAW_JOINTS,
+    OperatingState,
+    Target,
+    grasp_frame,
+    joints_for_frame,
+    joints_in,
+    stamp_of,
+)
 from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
-from lapsim_ros.nodes.parts.crtk_bridge import VERBS, CrtkBridgeNode
-from lapsim_ros.runtime.ros.ports import RosPorts, qos
-from lapsim_ros.runtime.ros.process import run_node
 
+if TYPE_CHECKING:
+    from lapsim_ros.runtime.ros.ports import RosPorts
+
+SOURCE = "crtk"
+_GROUPS = {"": ARM_JOINTS, "jaw/": JAW_JOINTS}  # by the prefix of their topics
+_VERBS = ("servo", "move")
+_STATE_COMMANDS = {
+    "enable": "ENABLED",
+    "resume": "ENABLED",
+    "disable": "DISABLED",
+    "pause": "PAUSED",
+}
+_READ_ONLY = "CRTK is read-only; start the trainer with --input external"
+_STEERABLE = (Phase.SETUP, Phase.READY, Phase.RUNNING)  # the first command ends the set-up
+_STATE_PERIOD = 0.5  # s; the stock client does not ask for a latched state
+_REPEAT_PERIOD = 1 / 30  # s
+_WARNING_SECONDS = 5.0
 _STATES_KEPT = 10
 
 
+class CrtkBridgeNode:
+    """The joint topics. The others need ROS's messages, and use the methods and the watchers."""
+
+    def __init__(self, ports: Ports, settings: CrtkBridgeSettings) -> None:
+        self.watchers: list[Callable[[Scene, Description], object]] = []
+        self.state_watchers: list[Callable[[Side, OperatingState], object]] = []
+        self._ports = ports
+        self._settings = settings
+        self._description: Description | None = None
+        self._scene: Scene | None = None
+        self._targets = {side: Target(side) for side in Side}
+        self._commands: dict[Side, Publisher[ToolCommand]] = {}
+        self._asked_states = dict.fromkeys(Side, "ENABLED")
+        self._told_states: dict[Side, OperatingState] = {}
+        self._phase = Phase.SETUP
+        self._servos = BridgeState.DISABLED
+        self._warned = -math.inf
+        self._states = {
+            (side, prefix, kind): ports.publisher(Topic(f"{side}/{prefix}{kind}_js", JointState))
+            for side in Side
+            for prefix in _GROUPS
+            for kind in ("measured", "setpoint")
+        }
+        for side, prefix, verb in product(Side, _GROUPS, _VERBS):
+            # Lossless, because each message may name different joints.
+            topic = Topic(f"{side}/{prefix}{verb}_jp", JointState, Delivery.LOSSLESS)
+            ports.subscribe(topic, partial(self._on_joints, side, prefix, verb))
+        ports.subscribe(topics.TASK_STATUS, lambda new: setattr(self, "_phase", new.phase))
+        ports.subscribe(topics.SERVO_STATE, lambda new: setattr(self, "_servos", new.state))
+        ports.subscribe(topics.DESCRIPTION, self._on_description)
+        ports.subscribe(topics.SCENE, self._on_scene, Delivery.NEWEST)
+        ports.every(_REPEAT_PERIOD, self._repeat)
+        ports.every(_STATE_PERIOD, self._told_states.clear)
+
+    def on_pose(self, side: Side, verb: str, position: Point, rotation: Quaternion) -> None:
+        """Send a tool's grasp frame to a pose in the trainer frame."""
+        try:
+            if not (self._scene and self._description):
+                raise ValueError("the simulator has not started")
+            roll = self._scene.tool(side).setpoint.roll
+            joints = joints_for_frame(self._description, side, position, rotation, roll)
+            self._aim(side, verb, joints)
+        except ValueError as error:
+            self.warn(f"ignoring {side}/{verb}_cp: {error}")
+
+    def on_state_command(self, side: Side, command: str) -> None:
+        """Let clients command a tool, or not. This never enables or homes real servos."""
+        if command in _STATE_COMMANDS and self._settings.accept_commands:
+            self._asked_states[side] = _STATE_COMMANDS[command]
+            if command == "disable" and self._is_real(side):
+                self._ports.call(topics.DISABLE_SERVOS, self._on_disabled)
+        if self._asked_states[side] != "ENABLED":
+            self._targets[side].forget()
+            if side in self._commands:
+                self._commands[side].publish(ToolCommand.hold(source=SOURCE))
+        state = self._operating_state(side)
+        if command not in (*_STATE_COMMANDS, "home"):
+            self.warn(f"ignoring {side}/state_command '{command}'; use enable, disable or pause")
+        elif command in ("disable", "pause") and not self._settings.accept_commands:
+            self.warn(f"ignoring {side}/state_command '{command}': {_READ_ONLY}")
+        elif command == "home" and self._scene and not state.is_homed:
+            self.warn(f"a script cannot home the {side} tool; see to it, and call servos/home")
+        elif command == "enable" and self._is_real(side) and state.state != "ENABLED":
+            self.warn(f"a script cannot enable the {side} tool; press F5, or call servos/enable")
+        self._told_states.pop(side, None)
+        self._tell_state(side)
+
+    def warn(self, message: str) -> None:
+        """Show a warning for a few seconds, so that a stream of mistakes does not flood the log."""
+        if self._ports.steady() - self._warned > _WARNING_SECONDS:
+            self._warned = self._ports.steady()
+            self._ports.report(Level.WARN, message)
+
+    def _on_joints(self, side: Side, prefix: str, verb: str, command: JointState) -> None:
+        try:
+            self._aim(side, verb, joints_in(command, side, _GROUPS[prefix]))
+        except ValueError as error:
+            self.warn(f"ignoring {side}/{prefix}{verb}_jp: {error}")
+
+    def _aim(self, side: Side, verb: str, joints: dict[str, float]) -> None:
+        if not self._settings.accept_commands:
+            raise ValueError(_READ_ONLY)
+        if self._asked_states[side] != "ENABLED":
+            raise ValueError(f"the arm is {self._asked_states[side]}; enable it")
+        self._targets[side].update(joints, self._ports.steady(), is_move=verb == "move")
+        self._tell_state(side)
+        self._command(side)
+
+    def _on_disabled(self, reply: Reply) -> None:
+        if not reply.success:
+            self.warn(f"the servos were not disabled: {reply.message}")
+
+    def _is_real(self, side: Side) -> bool:
+        return self._scene is not None and self._scene.tool(side).plant is Plant.RIG
+
+    def _operating_state(self, side: Side) -> OperatingState:
+        if self._scene is None:
+            return OperatingState("DISABLED")
+        real, state = self._is_real(side), self._asked_states[side]
+        if real and self._servos in (BridgeState.DISABLED, BridgeState.FAULT):
+            state = self._servos.value
+        else:
+            unconfirmed = real and state == "DISABLED"  # until the servo bridge says so
+            halted = state == "ENABLED" and self._phase not in _STEERABLE
+            state = "PAUSED" if unconfirmed or halted else state
+        is_homed = not real or self._scene.tool(side).rig.valid
+        return OperatingState(state, is_homed, self._targets[side].is_busy)
+
+    def _tell_state(self, side: Side) -> None:
+        if (state := self._operating_state(side)) != self._told_states.get(side):
+            self._told_states[side] = state
+            for watcher in self.state_watchers:
+                watcher(side, state)
+
+    def _command(self, side: Side) -> None:
+        if not (self._scene and self._description):
+            return
+        if pose := self._targets[side].pursue(self._scene, self._description, self._ports.steady()):
+            if side not in self._commands:  # until now, the topic was left to other nodes
+                self._commands[side] = self._ports.publisher(topics.COMMAND[side])
+            fractions = self._description.to_fractions(pose)
+            self._commands[side].publish(ToolCommand.of(fractions, source=SOURCE))
+
+    def _repeat(self) -> None:
+        for side in Side:
+            self._command(side)
+            self._tell_state(side)
+        if self._ports.steady() - self._warned > _WARNING_SECONDS:
+            self._ports.report(Level.OK, "running")
+
+    def _on_description(self, description: Description) -> None:
+        self._description = description
+
+    def _on_scene(self, scene: Scene) -> None:
+        before, self._scene = self._scene or scene, scene
+        retried = before.directive.attempt not in (0, scene.directive.attempt)
+        if retried or before.simulator_id != scene.simulator_id:
+            for target in self._targets.values():
+                target.forget()
+        for (side, prefix, kind), publisher in self._states.items():
+            if publisher.has_listeners():
+                publisher.publish(_joint_state(before, scene, side, _GROUPS[prefix], kind))
+        if self._description:
+            for target in self._targets.values():
+                if target.is_busy:
+                    target.check_arrival(before, scene, self._description)
+            for watcher in self.watchers:
+                watcher(scene, self._description)
+
+
+def _joint_state(
+    before: Scene, scene: Scene, side: Side, names: tuple[str, ...], kind: str
+) -> JointState:
+    old: Joints = getattr(before.tool(side), kind)
+    new: Joints = getattr(scene.tool(side), kind)
+    # Scenes may have been skipped; the latest one's length stands for each of them.
+    seconds = max(1, scene.step - before.step) * scene.duration or math.inf
+    return JointState(
+        stamp=stamp_of(scene, side),
+        name=tuple(f"{side}_{name}" for name in names),
+        position=tuple(getattr(new, name) for name in names),
+        velocity=tuple((getattr(new, name) - getattr(old, name)) / seconds for name in names),
+    )
+
+
 class _RosCrtkBridge:
-    def __init__(self, ports: RosPorts, settings: CrtkBridgeSettings) -> None:
+    """Adds the topics of poses and the URDF, which exist only as ROS messages."""
+
+    def __init__(self, ports: "RosPorts", settings: CrtkBridgeSettings) -> None:
+        from geometry_msgs.msg import PoseStamped
+        from std_msgs.msg import String
+
+        from lapsim_ros.runtime.ros.ports import qos
+
         node, newest = ports.node, qos(Delivery.NEWEST)
         self._converter = ports.converter
         self._bridge = CrtkBridgeNode(ports, settings)
@@ -37,7 +237,7 @@ class _RosCrtkBridge:
         self._urdf = node.create_publisher(String, "robot_description", qos(Delivery.LATCHED))
         self._described: tuple[Description, Joints] | None = None
         self._namespace = node.get_namespace()
-        for side, verb in product(Side, VERBS):
+        for side, verb in product(Side, _VERBS):
             on_pose = partial(self._on_pose, side, verb)
             node.create_subscription(PoseStamped, f"{side}/{verb}_cp", on_pose, newest)
         _offer_operating_state(ports, self._bridge)
@@ -55,7 +255,7 @@ class _RosCrtkBridge:
         for (side, kind), publisher in self._poses.items():
             if publisher.get_subscription_count():
                 frame = grasp_frame(description, side, getattr(scene.tool(side), kind))
-                message = PoseStamped(header=self._converter.header(stamp_of(scene, side)))
+                message = publisher.msg_type(header=self._converter.header(stamp_of(scene, side)))
                 message.pose.position, message.pose.orientation = map(
                     self._converter.to_message, frame
                 )
@@ -64,11 +264,15 @@ class _RosCrtkBridge:
     def _publish_urdf(self, scene: Scene, description: Description) -> None:
         if self._described != (description, scene.max_rates):
             self._described = description, scene.max_rates
-            self._urdf.publish(String(data=make_urdf(*self._described, self._namespace)))
+            self._urdf.publish(
+                self._urdf.msg_type(data=make_urdf(*self._described, self._namespace))
+            )
 
 
-def _offer_operating_state(ports: RosPorts, bridge: CrtkBridgeNode) -> None:
+def _offer_operating_state(ports: "RosPorts", bridge: CrtkBridgeNode) -> None:
     """Add the two topics that need `crtk_msgs`, where it is installed."""
+    from rclpy.qos import DurabilityPolicy, QoSProfile
+
     try:
         from crtk_msgs import msg
     except ImportError:
@@ -93,11 +297,13 @@ def _offer_operating_state(ports: RosPorts, bridge: CrtkBridgeNode) -> None:
             msg.StringStamped, f"{side}/state_command", partial(on_command, side), _STATES_KEPT
         )
     bridge.state_watchers.append(publish)
-    ports.prepare_call(DISABLE_SERVOS)
+    ports.prepare_call(topics.DISABLE_SERVOS)
 
 
 def main() -> int:
     """Run the node."""
+    from lapsim_ros.runtime.ros.process import run_node
+
     return run_node("crtk_bridge", CrtkBridgeSettings, _RosCrtkBridge)
 
 

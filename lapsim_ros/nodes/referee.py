@@ -1,15 +1,170 @@
-"""The `referee` executable."""
+"""The referee: scenes and requests in; the directive, status, events and results out."""
 
-from lapsim_ros.nodes.parts.referee import RefereeNode
+import json
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.types.calibration import CalibrationStatus
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.health import Level, NodeSettings
+from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.standard import Reply
+from lapsim_ros.core.types.task import Phase, TaskResult
+from lapsim_ros.core.user_path import user_path
+from lapsim_ros.exercises.catalogue import find_task
+from lapsim_ros.recording.trial_numbers import last_trial_numbers
+from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.priority import lower_priority
-from lapsim_ros.runtime.ros.ports import RosPorts
-from lapsim_ros.runtime.ros.process import run_node
 
+if TYPE_CHECKING:
+    from lapsim_ros.runtime.ros.ports import RosPorts
+
+_TICK = 0.1  # s between statuses, and between repeats of the directive
+_SIMULATOR_TIMEOUT = 5.0  # s without a scene
+_REQUESTS: dict[str, Callable[[Referee], Reply]] = {
+    topics.PAUSE: Referee.pause,
+    topics.RESUME: Referee.resume,
+    topics.RETRY: Referee.retry,
+    topics.RECALIBRATE: Referee.recalibrate,
+    topics.STOP: Referee.stop,
+    topics.NEXT_PARTICIPANT: Referee.next_participant,
+}
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
 
 
-def wire(ports: RosPorts, settings: RefereeSettings) -> None:
+class RefereeNode:
+    """Stays silent until it has seen the simulator, whose scenes say which attempt is next."""
+
+    def __init__(self, ports: Ports, settings: RefereeSettings) -> None:
+        find_task(settings)
+        self._ports = ports
+        self._settings = settings
+        self._referee: Referee | None = None
+        self._description: Description | None = None
+        self._stored_trials: Counter[str] = Counter()
+        self._directive = Directive()
+        self._directive_stamp = 0.0
+        self._last_scene_at = self._last_unfinished_at = ports.steady()
+
+        self._directives = ports.publisher(topics.DIRECTIVE)
+        self._statuses = ports.publisher(topics.TASK_STATUS)
+        self._events = ports.publisher(topics.TASK_EVENTS)
+        self._results = ports.publisher(topics.TASK_RESULT)
+        ports.subscribe(topics.DESCRIPTION, self._on_description)
+        ports.subscribe(topics.SCENE, self._on_scene)
+        ports.subscribe(topics.CALIBRATION_STATUS, self._on_calibration)
+        ports.subscribe(topics.SETTINGS, self._on_announced_settings)
+        for service, request in _REQUESTS.items():
+            ports.serve(service, partial(self._on_request, request))
+        ports.every(_TICK, self._tick)
+        ports.on_settings(self._on_own_settings)
+        ports.on_shutdown(self._on_shutdown)
+        self._heartbeats = HeartbeatMonitor(ports, announce=True)
+
+    def _on_description(self, description: Description) -> None:
+        self._description = description
+        if self._referee:
+            self._referee.on_description(description)
+
+    def _on_scene(self, scene: Scene) -> None:
+        self._last_scene_at = self._ports.steady()
+        if self._referee:
+            self._referee.on_scene(scene)
+        elif self._description and not self._awaited():
+            self._referee = Referee(self._settings, self._description, scene)
+            self._referee.count_on_from(self._stored_trials)
+        self._publish()
+
+    def _on_announced_settings(self, announced: NodeSettings) -> None:
+        """Count on from the trials that the recorder's folder already holds."""
+        if announced.node != "recorder":
+            return
+        with suppress(ValueError, LookupError, TypeError, LapsimError):  # not our recorder's
+            if out := json.loads(announced.values)["out"]:
+                self._stored_trials = last_trial_numbers(user_path(out))
+        if self._referee:
+            self._referee.count_on_from(self._stored_trials)
+
+    def _on_calibration(self, status: CalibrationStatus) -> None:
+        if self._referee and self._referee.phase in (Phase.SETUP, Phase.PAUSED):
+            self._referee.on_calibration(status)
+            self._publish()
+
+    def _on_request(self, request: Callable[[Referee], Reply]) -> Reply:
+        if self._referee is None:
+            return Reply(False, f"Waiting for {' and '.join(self._awaited()) or 'the simulator'}")
+        reply = request(self._referee)
+        self._publish()
+        return reply
+
+    def _awaited(self) -> list[str]:
+        return [node for node in self._settings.wait_for if not self._heartbeats.heard(node)]
+
+    def _on_own_settings(self, settings: RefereeSettings) -> None:
+        self._settings = settings
+        if self._referee:
+            self._referee.roster.apply(settings)
+
+    def _tick(self) -> None:
+        now = self._ports.steady()
+        if now - self._last_scene_at > _SIMULATOR_TIMEOUT:
+            self._ports.report(Level.WARN, "waiting for the simulator")
+            if self._referee:
+                self._referee.abandon("the simulator stopped responding")
+        else:
+            self._ports.report(Level.OK, "running")
+        if self._referee:
+            self._run_trials(self._referee, now)
+        self._publish(always=True)
+
+    def _run_trials(self, referee: Referee, now: float) -> None:
+        if referee.phase is not Phase.FINISHED:
+            self._last_unfinished_at = now
+        elif now - self._last_unfinished_at < self._settings.result_seconds:
+            return
+        elif referee.roster.all_done:
+            if self._settings.exit_when_done:
+                self._ports.finish()
+        elif now - self._last_scene_at < _SIMULATOR_TIMEOUT and (
+            self._settings.trials or self._settings.exit_when_done
+        ):
+            referee.retry()
+
+    def _on_shutdown(self) -> None:
+        if self._referee:
+            self._referee.abandon("the run ended")
+            self._publish()
+
+    def _publish(self, *, always: bool = False) -> None:
+        if self._referee is None:
+            return
+        news, self._referee.news = self._referee.news, []
+        for item in news:
+            if isinstance(item, TaskResult):
+                self._results.publish(item)
+            else:
+                self._events.publish(item)
+        directive = self._referee.directive()
+        changed = directive != self._directive
+        if changed:
+            self._directive, self._directive_stamp = directive, self._ports.now()
+        if changed or always:
+            self._directives.publish(replace(directive, stamp=self._directive_stamp))
+        if changed or always or news:
+            self._statuses.publish(self._referee.status())
+
+
+def _start_on_ros(ports: "RosPorts", settings: RefereeSettings) -> None:
     """Keep out of the control path's way."""
     ports.read_in_batches(_READ_PERIOD)
     RefereeNode(ports, settings)
@@ -19,7 +174,9 @@ def wire(ports: RosPorts, settings: RefereeSettings) -> None:
 
 def main() -> int:
     """Run the node."""
-    return run_node("referee", RefereeSettings, wire)
+    from lapsim_ros.runtime.ros.process import run_node
+
+    return run_node("referee", RefereeSettings, _start_on_ros)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,102 @@
-"""The `simulator` node's process."""
+"""The `simulator` node: commands in; setpoints, joint states and the scene out."""
 
 import secrets
+from dataclasses import replace
 from functools import partial
 
-from lapsim_ros.nodes.parts.simulator import SimulatorNode
-from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.core import topics
+from lapsim_ros.core.geometry.fit import misfits
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.types.basics import JOINT_NAMES, Side
+from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
+from lapsim_ros.core.types.standard import JointState
+from lapsim_ros.sim.inbox import Inbox
+from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.pacing import Pacer
 from lapsim_ros.sim.settings import SimulatorSettings
+from lapsim_ros.sim.world import World
+
+
+class SimulatorNode:
+    """Steps the world when commands arrive, and on a timer otherwise."""
+
+    def __init__(self, ports: Ports, settings: SimulatorSettings, simulator_id: int = 0) -> None:
+        self._ports = ports
+        # On a virtual clock the start time tells simulators apart, and runs stay repeatable.
+        self._id = simulator_id or round(ports.now() * 1000) % 2**32
+        self._max_rates = settings.max_rates.joints
+        self._world = World(settings)
+        self._inbox = Inbox(settings)
+        self._pacer = Pacer(settings.rate, ports.steady())
+
+        self._setpoints = {side: ports.publisher(topics.SETPOINT[side]) for side in Side}
+        self._joint_states = ports.publisher(topics.JOINT_STATES)
+        self._scenes = ports.publisher(topics.SCENE)
+        description = replace(self._world.description, stamp=ports.now())
+        ports.publisher(topics.DESCRIPTION).publish(description)
+        for misfit in misfits(description):
+            ports.log(misfit, Level.WARN)
+
+        ports.subscribe(topics.DIRECTIVE, self._on_directive)
+        for side in Side:
+            ports.subscribe(topics.COMMAND[side], partial(self._on_command, side))
+            if side in settings.rig_tools:
+                ports.subscribe(topics.MEASURED[side], partial(self._on_measurement, side))
+        ports.every(1 / settings.rate, self._step_if_due)
+        ports.every(HEARTBEAT_PERIOD / 2, self._report)
+        ports.on_settings(self._on_settings)
+
+    def _on_settings(self, settings: SimulatorSettings) -> None:
+        self._max_rates = settings.max_rates.joints
+
+    def _on_directive(self, directive: Directive) -> None:
+        self._inbox.offer_directive(directive, self._ports.steady())
+
+    def _on_measurement(self, side: Side, measurement: RigMeasurement) -> None:
+        self._inbox.rigs[side].offer(measurement, self._ports.steady())
+
+    def _on_command(self, side: Side, command: ToolCommand) -> None:
+        self._inbox.offer_command(side, command, self._ports.steady())
+        if self._inbox.urgent:
+            self._step_if_due()
+
+    def _step_if_due(self) -> None:
+        now = self._ports.steady()
+        if not (physics_steps := self._pacer.take(now, urgent=self._inbox.urgent)):
+            return
+        directive, tools = self._inbox.take(now)
+        inputs = StepInputs(
+            physics_steps=physics_steps,
+            directive=directive,
+            max_rates=self._max_rates,
+            left=tools[Side.LEFT],
+            right=tools[Side.RIGHT],
+            stamp=self._ports.now(),
+            simulator_id=self._id,
+        )
+        for side, setpoint in self._world.resolve(inputs).items():
+            self._setpoints[side].publish(setpoint)
+        scene = self._world.advance()
+        position = (*scene.left.measured, *scene.right.measured)
+        self._joint_states.publish(
+            JointState(stamp=scene.stamp, name=JOINT_NAMES, position=position)
+        )
+        self._scenes.publish(scene)
+
+    def _report(self) -> None:
+        for side, gate in self._inbox.commands.items():
+            gate.publishers = self._ports.count_publishers(topics.COMMAND[side])
+        complaints = self._inbox.complaints(self._ports.steady())
+        level = Level.WARN if complaints else Level.OK
+        self._ports.report(level, "; ".join(complaints) or "running", simulator_id=self._id)
 
 
 def main() -> int:
     """Run the node under an id of its own, by which the others notice a restart."""
+    from lapsim_ros.runtime.ros.process import run_node
+
     wiring = partial(SimulatorNode, simulator_id=1 + secrets.randbelow(2**32 - 1))
     return run_node("simulator", SimulatorSettings, wiring)
 

@@ -1,30 +1,111 @@
-"""The `viewer` process: the window, and the pictures, markers and frames that others ask for."""
+"""The `viewer` node: the terminal's status, the window, and pictures and markers for others."""
 
+import json
 import os
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from rclpy.parameter import Parameter
-
+from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
-from lapsim_ros.nodes.parts.viewer import ViewerNode
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.topics import Delivery, Topic
+from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.servos import BridgeState, ServoState
+from lapsim_ros.core.types.task import TaskResult
+from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.priority import lower_priority
-from lapsim_ros.runtime.ros.ports import RosPorts
-from lapsim_ros.runtime.ros.process import run_node
-from lapsim_ros.runtime.ros.viewer_outputs import Outputs
 from lapsim_ros.ui.settings import ViewerSettings
+from lapsim_ros.ui.situation import Situation
+from lapsim_ros.ui.terminal import Terminal
 
 if TYPE_CHECKING:
-    from lapsim_ros.nodes.parts.viewer_window import ViewerWindow
+    from lapsim_ros.runtime.ros.ports import RosPorts
+    from lapsim_ros.ui.window.viewer import ViewerWindow
 
+_TERMINAL_PERIOD = 0.1  # s
+_HICCUP_SECONDS = 0.3  # A rig's hold that is over sooner would only flash and beep.
+_KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
+    "description": topics.DESCRIPTION,
+    "calibration": topics.CALIBRATION,
+    "calibration_status": topics.CALIBRATION_STATUS,
+    "status": topics.TASK_STATUS,
+    "replay": topics.REPLAY_STATUS,
+}
 _NICENESS = 2  # below the control path, but never so starved that the picture freezes
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
+
+
+class ViewerNode:
+    """Needs no graphics."""
+
+    def __init__(self, ports: Ports, settings: ViewerSettings) -> None:
+        self._ports = ports
+        self.situation = situation = Situation(input=settings.input)
+        self._terminal = Terminal(situation, ports.log)
+        self._heartbeats = HeartbeatMonitor(ports)
+        self._announced: dict[str, NodeSettings] = {}
+        self._hold: tuple[ServoState, float] | None = None
+        self._on_own_settings(settings)
+        for field, topic in _KEPT_AS_THEY_COME.items():
+            ports.subscribe(topic, partial(setattr, situation, field))
+        ports.subscribe(topics.SCENE, partial(setattr, situation, "scene"), Delivery.NEWEST)
+        ports.subscribe(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
+        ports.subscribe(topics.SERVO_STATE, self._on_servos)
+        ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
+        ports.subscribe(topics.TASK_RESULT, self._on_result)
+        ports.subscribe(topics.SETTINGS, self._on_node_settings)
+        ports.on_settings(self._on_own_settings)
+        ports.every(_TERMINAL_PERIOD, self._update)
+
+    def _on_own_settings(self, settings: ViewerSettings) -> None:
+        self.situation.aids, self.situation.sound = settings.aids, settings.sound
+
+    def _on_servos(self, servos: ServoState) -> None:
+        shown = self.situation.servos
+        if shown and (shown.state, servos.state) == (BridgeState.ENABLED, BridgeState.HOLDING):
+            self._hold = servos, self._hold[1] if self._hold else self._ports.steady()
+        else:
+            self.situation.servos, self._hold = servos, None
+
+    def _on_result(self, result: TaskResult) -> None:
+        if result != self.situation.last_result:
+            self.situation.last_result = result
+            self._terminal.show_result(result)
+
+    def _on_node_settings(self, settings: NodeSettings) -> None:
+        self._notice_restart(settings)
+        try:
+            values = dict(json.loads(settings.values))
+        except (ValueError, TypeError):
+            return
+        if settings.node == "virtual_operator":
+            self.situation.simulated = True
+        elif settings.node == "hand_tracker":
+            self.situation.camera_mirrored = bool(values.get("mirrored"))
+        elif settings.node == "calibration":
+            self.situation.calibrates_fist = bool(values.get("fist"))
+
+    def _notice_restart(self, settings: NodeSettings) -> None:
+        """A node may be back before it is missed; only a new process repeats its settings."""
+        before, self._announced[settings.node] = self._announced.get(settings.node), settings
+        if before and before.values == settings.values and before.stamp != settings.stamp:
+            self.situation.restarts[settings.node] = self._ports.steady()
+
+    def _update(self) -> None:
+        if self._hold and self._ports.steady() - self._hold[1] >= _HICCUP_SECONDS:
+            self.situation.servos, self._hold = self._hold[0], None
+        problems = self._heartbeats.problems()
+        self.situation.problems = tuple(p for p in problems if p.node != self._ports.name)
+        self.situation.simulated |= self._heartbeats.heard("virtual_operator")
+        self._terminal.update(self._ports.steady())
 
 
 class ViewerProcess:
     """Draws at the frame rate, or less often if it cannot keep up."""
 
-    def __init__(self, ports: RosPorts, settings: ViewerSettings) -> None:
+    def __init__(self, ports: "RosPorts", settings: ViewerSettings) -> None:
+        from lapsim_ros.runtime.ros.viewer_outputs import Outputs
+
         self._ports = ports
         ports.read_in_batches(1 / settings.rate, then=self._frame)
         self._situation = ViewerNode(ports, settings).situation
@@ -50,14 +131,16 @@ class ViewerProcess:
             window = Window.open()
         if window is None:
             return None
-        from lapsim_ros.nodes.parts.viewer_controls import SERVICES
-        from lapsim_ros.nodes.parts.viewer_window import ViewerWindow
+        from lapsim_ros.ui.window.controls import SERVICES
+        from lapsim_ros.ui.window.viewer import ViewerWindow
 
         for service in SERVICES:
             self._ports.prepare_call(service)
         return ViewerWindow(self._ports, self._situation, window, self._change_setting)
 
     def _change_setting(self, name: str, value: bool) -> None:
+        from rclpy.parameter import Parameter
+
         self._ports.node.set_parameters([Parameter(name, value=value)])
 
     def _frame(self) -> None:
@@ -78,6 +161,8 @@ class ViewerProcess:
 
 def main() -> int:
     """Run the node."""
+    from lapsim_ros.runtime.ros.process import run_node
+
     return run_node("viewer", ViewerSettings, ViewerProcess)
 
 

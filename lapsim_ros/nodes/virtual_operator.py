@@ -1,12 +1,58 @@
-"""The `virtual_operator` process."""
+"""The `virtual_operator` node: a simulated person, in place of camera and hand tracker."""
 
-from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from collections.abc import Mapping
+
+import numpy as np
+
+from lapsim_ros.core import topics
+from lapsim_ros.core.ports import Ports
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.health import Level
+from lapsim_ros.operator.faults import OPERATORS
+from lapsim_ros.operator.hand_model import Posture
+from lapsim_ros.operator.operator import VirtualOperator
 from lapsim_ros.operator.settings import VirtualOperatorSettings
-from lapsim_ros.runtime.ros.process import run_node
+from lapsim_ros.operator.view import Visible
+from lapsim_ros.operator.webcam import Webcam
+
+FRAME_RATE = 30.0  # Hz
+
+
+class VirtualOperatorNode:
+    """Watches what the window shows, and publishes nothing but `hands`."""
+
+    def __init__(self, ports: Ports, settings: VirtualOperatorSettings) -> None:
+        person, camera = np.random.default_rng(settings.seed).spawn(2)
+        self.operator = VirtualOperator(OPERATORS[settings.operator], person)
+        self._webcam = Webcam(camera)
+        self._ports = ports
+        self._last_frame = ports.steady()
+        self._hands = ports.publisher(topics.HANDS)
+        ports.subscribe(topics.DESCRIPTION, self._show)
+        ports.subscribe(topics.SCENE, self._show, topics.Delivery.NEWEST)
+        ports.subscribe(topics.TASK_STATUS, self._show)
+        ports.subscribe(topics.CALIBRATION_STATUS, self._show)
+        ports.subscribe(topics.SERVO_STATE, self._show)
+        ports.every(1 / FRAME_RATE, self._take_frame)
+        ports.report(Level.OK, f"simulated operator '{settings.operator}'", seed=settings.seed)
+
+    def _show(self, signal: Visible) -> None:
+        self.operator.show(signal, self._ports.steady())
+
+    def _take_frame(self) -> None:
+        now = self._ports.steady()
+        seconds, self._last_frame = now - self._last_frame, now
+        self.film(self.operator.act(now, seconds), seconds)
+
+    def film(self, postures: Mapping[Side, Posture], seconds: float) -> None:
+        """Publish the frame that shows these hands, `seconds` after the last one."""
+        self._hands.publish(self._webcam.capture(postures, self._ports.now(), seconds))
 
 
 def main() -> int:
     """Run the node."""
+    from lapsim_ros.runtime.ros.process import run_node
+
     return run_node("virtual_operator", VirtualOperatorSettings, VirtualOperatorNode)
 
 

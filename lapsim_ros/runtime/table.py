@@ -35,6 +35,6 @@ def settings_type(node: str) -> type:
 
 def wiring(node: str) -> Callable[[Ports, Any], Any]:
     """Return the class that wires a node. This imports the node's libraries, which may be slow."""
-    module = importlib.import_module(f"lapsim_ros.nodes.parts.{node}")
+    module = importlib.import_module(f"lapsim_ros.nodes.{node}")
     found: Callable[[Ports, Any], Any] = getattr(module, node.title().replace("_", "") + "Node")
     return found

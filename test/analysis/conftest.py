@@ -8,8 +8,8 @@ from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.hands import Hands
 from lapsim_ros.core.types.scene import Contact, Obstacle, RingStatus
-from lapsim_ros.nodes.parts.recorder import RecorderNode
-from lapsim_ros.nodes.parts.referee import RefereeNode
+from lapsim_ros.nodes.recorder import RecorderNode
+from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.recording.settings import RecorderSettings
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.scheduler import Scheduler

@@ -12,8 +12,8 @@ from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import JointState, Reply
 from lapsim_ros.hardware.crtk import PATIENCE, OperatingState, grasp_frame, joints_for_frame
 from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
-from lapsim_ros.nodes.parts.crtk_bridge import CrtkBridgeNode
-from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.nodes.crtk_bridge import CrtkBridgeNode
+from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.settings import SimulatorSettings
 from support.rig import AWAY, NEUTRAL

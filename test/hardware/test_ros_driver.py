@@ -10,7 +10,7 @@ from lapsim_ros.core.types.standard import JointState
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.hardware.ros_driver import Listener, RosDriver
-from lapsim_ros.nodes.parts.servo_bridge import ServoBridgeNode
+from lapsim_ros.nodes.servo_bridge import ServoBridgeNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from support.rig import AWAY, CarelessSimulator, as_the_ros_driver_counts, ros_left_tool, write_rig
 

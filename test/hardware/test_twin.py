@@ -12,8 +12,8 @@ from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.core.types.servos import BridgeState
-from lapsim_ros.nodes.parts.point_visitor import PointVisitorNode
-from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.nodes.point_visitor import PointVisitorNode
+from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.reach.settings import PointVisitorSettings
 from lapsim_ros.sim.inputs import NO_REFEREE
 from lapsim_ros.sim.settings import SimulatorSettings

@@ -13,8 +13,8 @@ from lapsim_ros.core.types.calibration import Stage
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Bool
-from lapsim_ros.nodes.parts.calibration import CalibrationNode
-from lapsim_ros.nodes.parts.command_mapper import CommandMapperNode
+from lapsim_ros.nodes.calibration import CalibrationNode
+from lapsim_ros.nodes.command_mapper import CommandMapperNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from support.hands import AT_HOME, GESTURES, Pose, calibrated, frame
 

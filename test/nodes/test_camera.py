@@ -5,7 +5,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.task import Phase, TaskStatus, Totals, Trial
-from lapsim_ros.nodes.parts.camera import CameraNode
+from lapsim_ros.nodes.camera import CameraNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.vision.camera_settings import CameraSettings
 from support.video_nodes import plug_in

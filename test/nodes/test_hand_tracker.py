@@ -3,7 +3,7 @@ import numpy as np
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.nodes.parts.hand_tracker import HandTrackerNode
+from lapsim_ros.nodes.hand_tracker import HandTrackerNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.vision.tracker_settings import HandTrackerSettings
 

@@ -9,7 +9,7 @@ from lapsim_ros.core.types.basics import JOINT_NAMES, Joints, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.nodes.parts.simulator import SimulatorNode
+from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.settings import SimulatorSettings
 

@@ -8,8 +8,8 @@ from lapsim_ros.core.types.basics import ZERO_JOINTS, Side
 from lapsim_ros.core.types.keys import Speed, keys_to_joy
 from lapsim_ros.core.types.scene import Limit
 from lapsim_ros.core.types.standard import Joy
-from lapsim_ros.nodes.parts.simulator import SimulatorNode
-from lapsim_ros.nodes.parts.teleop import TeleopNode
+from lapsim_ros.nodes.simulator import SimulatorNode
+from lapsim_ros.nodes.teleop import TeleopNode
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.settings import SimulatorSettings

@@ -21,7 +21,7 @@ from lapsim_ros.core.types.task import (
     Totals,
     Trial,
 )
-from lapsim_ros.nodes.parts.viewer import ViewerNode
+from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.ui.settings import ViewerSettings
 from support.scenes import first_scene, tool_at
@@ -136,6 +136,8 @@ def test_only_a_lasting_hold_of_the_rig_is_said(tell):
 
 
 def test_a_headless_viewer_loads_no_graphics():
-    code = "import sys, lapsim_ros.nodes.viewer; print(*sys.modules)"
+    ros = "lapsim_ros.runtime.ros"
+    modules = f"lapsim_ros.nodes.viewer, {ros}.process, {ros}.viewer_outputs"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pygame", "mujoco", "OpenGL", "cv2"} & set(loaded)

@@ -15,7 +15,7 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import Outcome
-from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from lapsim_ros.nodes.virtual_operator import VirtualOperatorNode
 from lapsim_ros.operator.webcam import palm_centre
 from support.demo import Demo
 

@@ -9,8 +9,8 @@ import numpy as np
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.nodes.parts.hand_tracker import HandTrackerNode
-from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from lapsim_ros.nodes.hand_tracker import HandTrackerNode
+from lapsim_ros.nodes.virtual_operator import VirtualOperatorNode
 from lapsim_ros.operator.hand_model import Posture
 from lapsim_ros.operator.webcam import PALM_SIZE, palm_centre
 from lapsim_ros.vision.tracker_settings import HandTrackerSettings

@@ -11,7 +11,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Bool
 from lapsim_ros.core.types.task import EventKind
-from lapsim_ros.nodes.parts.recorder import recorded_topics
+from lapsim_ros.nodes.recorder import recorded_topics
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.run_folder import attempt_folders, open_run
 from lapsim_ros.recording.run_writer import NO_RESULT, Recording

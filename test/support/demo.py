@@ -3,7 +3,7 @@
 from lapsim_ros.cli.studies.trial import Trial
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.task import Totals
-from lapsim_ros.nodes.parts.virtual_operator import VirtualOperatorNode
+from lapsim_ros.nodes.virtual_operator import VirtualOperatorNode
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.scheduler import Scheduler
 

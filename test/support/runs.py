@@ -14,8 +14,8 @@ from lapsim_ros.core.topics import full_name
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.task import EventKind
-from lapsim_ros.nodes.parts.recorder import RecorderNode
-from lapsim_ros.nodes.parts.referee import RefereeNode
+from lapsim_ros.nodes.recorder import RecorderNode
+from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.recording.bags.format import Channel, Message, Qos
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.bags.writer import write_bag

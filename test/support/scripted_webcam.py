@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lapsim_ros.core.errors import LapsimError
-from lapsim_ros.nodes.camera import main
-from lapsim_ros.nodes.parts import camera
+from lapsim_ros.nodes import camera
 from lapsim_ros.vision.webcam import Webcam
 
 STATE = Path(sys.argv[1])
@@ -37,4 +36,4 @@ class Device:
 
 
 camera.Webcam = partial(Webcam, opener=Device)
-sys.exit(main())
+sys.exit(camera.main())

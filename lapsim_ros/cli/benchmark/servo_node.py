@@ -13,7 +13,7 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.cycle_times import CycleTimes
-from lapsim_ros.nodes.parts.servo_bridge import ServoBridgeNode
+from lapsim_ros.nodes.servo_bridge import ServoBridgeNode
 from lapsim_ros.runtime.ros.process import run_node
 from lapsim_ros.sim.box import BoxSettings
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lapsim_ros.nodes.parts.recorder import RecorderNode
+from lapsim_ros.nodes.recorder import RecorderNode
 from lapsim_ros.recording.bags.format import NANOSECONDS, Message
 from lapsim_ros.recording.settings import RecorderSettings
 from lapsim_ros.runtime.scheduler import Scheduler

@@ -10,7 +10,7 @@ from lapsim_ros.core.conversions.convert import Converter, message_type
 from lapsim_ros.core.conversions.message_types import typestore
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.standard import Image, Joy
-from lapsim_ros.nodes.parts.recorder import recorded_topics
+from lapsim_ros.nodes.recorder import recorded_topics
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.settings import RecorderSettings
 from lapsim_ros.runtime.ros.ports import message_class

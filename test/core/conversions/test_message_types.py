@@ -9,7 +9,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from lapsim_ros.core.conversions import message_types
 from lapsim_ros.core.conversions.convert import message_type
 from lapsim_ros.core.conversions.message_types import definition, type_hash
-from lapsim_ros.nodes.parts.recorder import recorded_topics
+from lapsim_ros.nodes.recorder import recorded_topics
 from lapsim_ros.recording.settings import RecorderSettings
 
 RECORDED = recorded_topics(RecorderSettings(camera=True), "lapsim").values()

@@ -7,7 +7,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.replay import FASTEST, ReplayAction, ReplayControl
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
-from lapsim_ros.nodes.parts.player import PlayerNode
+from lapsim_ros.nodes.player import PlayerNode
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.runtime.scheduler import Scheduler

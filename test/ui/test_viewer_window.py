@@ -23,13 +23,13 @@ from lapsim_ros.core.types.task import (
     Totals,
     Trial,
 )
-from lapsim_ros.nodes.parts.viewer import ViewerNode
-from lapsim_ros.nodes.parts.viewer_controls import SERVICES
-from lapsim_ros.nodes.parts.viewer_window import ViewerWindow
+from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.ui import palette
 from lapsim_ros.ui.settings import ViewerSettings
+from lapsim_ros.ui.window.controls import SERVICES
 from lapsim_ros.ui.window.painter import Painter
+from lapsim_ros.ui.window.viewer import ViewerWindow
 from lapsim_ros.ui.window.window import Window
 from support.hands import Pose, frame
 from support.scenes import first_scene

@@ -9,7 +9,6 @@ from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.keys import keys_to_joy
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.core.types.task import TaskEvent
-from lapsim_ros.nodes.parts.viewer_controls import Controls
 from lapsim_ros.ui import wording
 from lapsim_ros.ui.cues import EVENT_CUES, Cue, CueWatch
 from lapsim_ros.ui.endoscope.view import View
@@ -17,6 +16,7 @@ from lapsim_ros.ui.gesture import RetryGesture
 from lapsim_ros.ui.situation import Situation
 from lapsim_ros.ui.window import bindings
 from lapsim_ros.ui.window.bindings import Action
+from lapsim_ros.ui.window.controls import Controls
 from lapsim_ros.ui.window.gamepad import Gamepad
 from lapsim_ros.ui.window.screen import Overlay, Screen
 from lapsim_ros.ui.window.speaker import Speaker

@@ -1,1 +1,0 @@
-"""Each node's wiring, written once against `Ports` for both schedulers."""
