@@ -46,7 +46,7 @@ foreach(node IN LISTS nodes)
   lapsim_install_executable(${name} ${PROJECT_NAME}.nodes.${name} lib/${PROJECT_NAME})
 endforeach()
 lapsim_install_executable(lapsim ${PROJECT_NAME}.cli.main lib/${PROJECT_NAME})
-lapsim_install_executable(planner ${PROJECT_NAME}.launching.planner libexec/${PROJECT_NAME})
+lapsim_install_executable(planner ${PROJECT_NAME}.runtime.launching.planner libexec/${PROJECT_NAME})
 if(NOT LAPSIM_PIP)  # pip makes its own from pyproject.toml.
   lapsim_install_executable(lapsim ${PROJECT_NAME}.cli.main bin)
 endif()
