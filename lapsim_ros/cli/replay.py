@@ -68,7 +68,7 @@ def _rescore(
     labels: dict[str, str],
     stopping: Callable[[], bool],
 ) -> int:
-    from lapsim_ros.recording.replay.rerecord import rerecord
+    from lapsim_ros.cli.rerecord import rerecord
     from lapsim_ros.recording.replay.rescore import Rescorer
     from lapsim_ros.recording.replay.verdict import judge
 

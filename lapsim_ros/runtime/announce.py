@@ -1,27 +1,12 @@
 """What every node says of itself under either scheduler: its settings and its health."""
 
-import contextlib
-import functools
 import json
-import platform
-from importlib import metadata
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.parameters import flatten
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import GOODBYE, HEARTBEAT_PERIOD, Diagnostics, Level, NodeSettings
-
-_PACKAGES = ("lapsim_ros", "ai-edge-litert", "mediapipe", "mujoco", "numpy")
-
-
-@functools.cache
-def versions() -> dict[str, str]:
-    """Return the versions that can change a result, without importing their packages."""
-    found = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
-    return found
+from lapsim_ros.core.versions import versions
 
 
 class Announcer:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from lapsim_ros.core.conversions.images import MAX_IMAGE_SIDE
 from lapsim_ros.core.parameters import param
-
-MAX_IMAGE_SIDE = 4096  # px; larger pictures are refused, from a file or from a topic
 
 
 @dataclass(frozen=True)

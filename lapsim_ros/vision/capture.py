@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lapsim_ros.core.conversions.images import MAX_IMAGE_SIDE
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.vision.camera_settings import MAX_IMAGE_SIDE
 from lapsim_ros.vision.losses import Losses
 from lapsim_ros.vision.quiet import quieten_opencv
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.vision.camera_settings import MAX_IMAGE_SIDE
-
+MAX_IMAGE_SIDE = 4096  # px; larger pictures are refused, from a file or from a topic
 # Bytes in a pixel, and OpenCV's conversion to RGB.
 _ENCODINGS = {
     "rgb8": (3, None),

@@ -14,6 +14,7 @@ from lapsim_ros.core.topics import Topic
 from lapsim_ros.core.types.health import NodeSettings
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult, TaskStatus, Trial
+from lapsim_ros.core.versions import versions
 from lapsim_ros.exercises.catalogue import BUILT_IN, make_task, task_name
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message, Qos
 from lapsim_ros.recording.ledger import PLAYER
@@ -21,7 +22,6 @@ from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.run_folder import CUT_SHORT, Run
 from lapsim_ros.referee.scorer import Scorer
 from lapsim_ros.referee.settings import RefereeSettings
-from lapsim_ros.runtime.announce import versions
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.settings import SimulatorSettings
 from lapsim_ros.sim.world import World

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from lapsim_ros.core.types.task import TaskResult
+from lapsim_ros.core.versions import versions
 from lapsim_ros.recording.replay.rescore import Rescored
-from lapsim_ros.runtime.announce import versions
 
 _HISTORIES = ("events", "tip_samples", "pause_intervals")
 _HANDOFF_RULE = (
