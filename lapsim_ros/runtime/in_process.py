@@ -5,18 +5,16 @@ from lapsim_ros.runtime import table
 from lapsim_ros.runtime.plan import Plan
 from lapsim_ros.runtime.scheduler import Scheduler
 
-_REAL_TIME_NODES = ("camera", "servo_bridge")
-
 
 def start(plan: Plan, scheduler: Scheduler | None = None) -> Scheduler:
     """Start a plan's nodes. The caller runs the scheduler, and shuts it down."""
-    for node in _REAL_TIME_NODES:
-        if node in plan.nodes:
+    for node in plan.nodes:
+        if table.TABLE[node].real_time:
             raise LapsimError(f"{node} works only in real time; leave out --fast")
     if plan.intercept:
         raise LapsimError("no other node can join a graph in one process; leave out --fast")
     scheduler = scheduler or Scheduler()
-    # The recorder goes first, so that it hears everyone's first words.
+    # The recorder goes first, so that it records every node's first messages.
     for name in sorted(plan.nodes, key=lambda name: name != "recorder"):
         node = scheduler.add(name, table.wiring(name), plan.nodes[name])
         if name == "recorder":

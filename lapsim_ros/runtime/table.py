@@ -1,40 +1,47 @@
-"""The nodes there are. `nodes/<name>.py` is each one's executable."""
+"""The nodes there are. `nodes/<name>.py` holds each one's `<Name>Node` and its `main`."""
 
-import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from lapsim_ros.core.ports import Ports
 
-# Each node's parameters, as module:class below lapsim_ros.
-_SETTINGS = {
-    "camera": "vision.camera_settings:CameraSettings",
-    "hand_tracker": "vision.tracker_settings:HandTrackerSettings",
-    "virtual_operator": "operator.settings:VirtualOperatorSettings",
-    "calibration": "control.calibration_settings:CalibrationSettings",
-    "command_mapper": "control.mapper_settings:CommandMapperSettings",
-    "teleop": "control.teleop_settings:TeleopSettings",
-    "crtk_bridge": "hardware.crtk_settings:CrtkBridgeSettings",
-    "point_visitor": "reach.settings:PointVisitorSettings",
-    "player": "recording.replay.settings:PlayerSettings",
-    "simulator": "sim.settings:SimulatorSettings",
-    "servo_bridge": "hardware.bridge_settings:ServoBridgeSettings",
-    "referee": "referee.settings:RefereeSettings",
-    "recorder": "recording.settings:RecorderSettings",
-    "viewer": "ui.settings:ViewerSettings",
+
+class Node(NamedTuple):
+    """What must be known of a node without importing it."""
+
+    settings: str  # the class that declares its parameters, as module:class below lapsim_ros
+    pictures: bool = False  # it may subscribe to pictures, and so receives by shared memory
+    real_time: bool = False  # it cannot run on the virtual clock
+
+
+TABLE = {
+    "camera": Node("vision.camera_settings:CameraSettings", real_time=True),
+    "hand_tracker": Node("vision.tracker_settings:HandTrackerSettings", pictures=True),
+    "virtual_operator": Node("operator.settings:VirtualOperatorSettings"),
+    "calibration": Node("control.calibration_settings:CalibrationSettings"),
+    "command_mapper": Node("control.mapper_settings:CommandMapperSettings"),
+    "teleop": Node("control.teleop_settings:TeleopSettings"),
+    "crtk_bridge": Node("hardware.crtk_settings:CrtkBridgeSettings"),
+    "point_visitor": Node("reach.settings:PointVisitorSettings"),
+    "player": Node("recording.replay.settings:PlayerSettings"),
+    "simulator": Node("sim.settings:SimulatorSettings"),
+    "servo_bridge": Node("hardware.bridge_settings:ServoBridgeSettings", real_time=True),
+    "referee": Node("referee.settings:RefereeSettings"),
+    "recorder": Node("recording.settings:RecorderSettings", pictures=True),
+    "viewer": Node("ui.settings:ViewerSettings", pictures=True),
 }
-NODES = tuple(_SETTINGS)
+NODES = tuple(TABLE)
 
 
 def settings_type(node: str) -> type:
     """Return the class that declares a node's parameters."""
-    found: type = pkgutil.resolve_name(f"lapsim_ros.{_SETTINGS[node]}")
+    found: type = pkgutil.resolve_name(f"lapsim_ros.{TABLE[node].settings}")
     return found
 
 
 def wiring(node: str) -> Callable[[Ports, Any], Any]:
     """Return the class that wires a node. This imports the node's libraries, which may be slow."""
-    module = importlib.import_module(f"lapsim_ros.nodes.{node}")
-    found: Callable[[Ports, Any], Any] = getattr(module, node.title().replace("_", "") + "Node")
+    name = f"lapsim_ros.nodes.{node}:{node.title().replace('_', '')}Node"
+    found: Callable[[Ports, Any], Any] = pkgutil.resolve_name(name)
     return found

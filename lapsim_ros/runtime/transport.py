@@ -8,13 +8,13 @@ from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.paths import share_dir
+from lapsim_ros.runtime.table import TABLE
 
 # A node learns its settings only once it has a transport, so a plan says this through a variable.
 NO_PICTURES = "LAPSIM_NO_PICTURES"
 # The values of RMW_IMPLEMENTATION for the other middlewares, which read no Fast DDS profile.
 CYCLONE, ZENOH = "rmw_cyclonedds_cpp", "rmw_zenoh_cpp"
 
-_PICTURE_READERS = ("hand_tracker", "viewer", "recorder")
 _PROFILES = ("fastdds.xml", "fastdds_picture_reader.xml")
 _JAZZY_VARIABLE, _LATER_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 _KILTED_RCLPY = 9
@@ -35,7 +35,7 @@ def domain_id(current: Mapping[str, str]) -> int:
 
 def reads_pictures(node: str, current: Mapping[str, str]) -> bool:
     """Return whether a node that starts with these variables may subscribe to pictures."""
-    return node in _PICTURE_READERS and NO_PICTURES not in current
+    return node in TABLE and TABLE[node].pictures and NO_PICTURES not in current
 
 
 def transport_environment(current: Mapping[str, str], *, pictures: bool = False) -> dict[str, str]:
