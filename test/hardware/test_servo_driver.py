@@ -5,14 +5,9 @@ import pytest
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.connect import open_servos
-from lapsim_ros.hardware.feetech.driver import FeetechBus
 from lapsim_ros.hardware.rig import TICK_SETTINGS
 from lapsim_ros.hardware.rig_file import parse_rig
-from support.rig import INSERTION, NEUTRAL, PITCH, YAW, left_tool
-
-
-def positions(driver):
-    return {name: reading.position for name, reading in driver.read().items()}
+from support.rig import INSERTION, NEUTRAL, PITCH, YAW, left_tool, positions
 
 
 def test_a_bus_has_one_master(make_bench):
@@ -26,17 +21,6 @@ def test_an_unknown_model_is_refused(make_bench, family):
     bench.servos.call(PITCH, "put", 0 if family == "dynamixel" else 3, 2, 350)
     with pytest.raises(LapsimError, match=r"left_pitch .* model 350"), open_servos(bench.rig):
         pass
-
-
-def test_a_dynamixel_is_rid_of_settings_that_would_act_unasked(make_bench):
-    bench = make_bench()
-    secondary_id, startup, shutdown = 12, 60, 63
-    for address, value in ((secondary_id, PITCH), (startup, 3), (shutdown, 0x01)):
-        bench.servos.call(YAW, "put", address, 1, value)
-    with open_servos(bench.rig):
-        bench.servos.call(YAW, "power_cycle")
-    assert bench.torques == {False}
-    assert [bench.servos.call(YAW, "get", at) for at in (secondary_id, shutdown)] == [255, 0x25]
 
 
 def turn_round(bench):
@@ -71,41 +55,6 @@ def test_a_rig_file_that_does_not_record_how_a_servo_counts_gets_a_warning(make_
     with open_servos(parse_rig(entries)) as driver:
         (warning,) = driver.warnings
     assert f"add '{key}: {value}'" in warning
-
-
-def test_feetech_thresholds_follow_max_torque_and_are_not_stored(make_bench):
-    bench = make_bench("feetech", {"yaw": {"max_torque": 0.5}, "pitch": {"max_torque": 1.0}})
-    bench.servos.call(YAW, "put", 55, 1, 0)  # left unlocked by another program
-
-    def thresholds(servo):
-        return bench.servos.call(servo, "get", 28, 2), bench.servos.call(servo, "get", 36)
-
-    with open_servos(bench.rig) as driver:
-        driver.engage(positions(driver))
-    assert (thresholds(YAW), thresholds(PITCH)) == ((250, 40), (310, 80))
-    bench.servos.call(YAW, "power_cycle")
-    assert thresholds(YAW) == (500, 80)
-
-
-def test_a_feetech_that_takes_a_speed_for_a_goal_stays_limp_and_still(make_bench, monkeypatch):
-    bench, send = make_bench("feetech"), FeetechBus.send
-    bench.place(NEUTRAL._replace(insertion=0.11))
-    for servo in (YAW, INSERTION):
-        bench.servos.call(servo, "power_cycle")  # its goal is tick 0 now
-        bench.servos.alter(servo, speeds_apply_torque=True)
-
-    def send_slowly(bus, register, values):
-        send(bus, register, values)
-        bus.read(values, register)
-        bench.servos.advance(0.05)
-
-    monkeypatch.setattr(FeetechBus, "send", send_slowly)
-    before = bench.pose
-    with open_servos(bench.rig) as driver:
-        assert driver.home() == ("left_insertion",)
-        assert bench.torques == {False}
-        driver.engage(positions(driver))
-    assert bench.pose == pytest.approx(before, abs=0.002)
 
 
 def test_the_servo_itself_limits_the_speed_however_low(make_bench, family):

@@ -166,3 +166,7 @@ class RigBench(ExitStack):
     def _let_time_pass(self):
         self.servos.advance(PERIOD)
         self.path.append(self.pose)
+
+
+def positions(driver):
+    return {name: reading.position for name, reading in driver.read().items()}

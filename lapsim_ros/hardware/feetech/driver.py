@@ -1,9 +1,8 @@
-"""Feetech STS servos, through `ftservo-python-sdk`. Facts: the SDK and the STS memory table."""
+"""Feetech STS servos, through `ftservo-python-sdk`."""
 
 import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
 
 import scservo_sdk as sdk
 
@@ -16,50 +15,22 @@ from lapsim_ros.hardware.bus import (
     ServoStatus,
     name_alarms,
 )
+from lapsim_ros.hardware.feetech import registers as reg
 from lapsim_ros.hardware.rig import HIGHEST_ID, TICK_SETTINGS, RigJoint
 from lapsim_ros.hardware.serial_port import SerialPort
 
-_MIN_POSITION = Register("lowest position", 9, 2)
-_MAX_POSITION = Register("highest position", 11, 2)
-_PHASE = Register("phase", 18)
-_UNLOADING = Register("unload conditions", 19)
-_CURRENT_THRESHOLD = Register("protection current", 28, 2)
-_RESOLUTION = Register("angular resolution", 30)
-_OFFSET = Register("position offset", 31, 2)
-_MODE = Register("operating mode", 33)
-_OVERLOAD_THRESHOLD = Register("overload torque", 36)
-_ACCELERATION = Register("acceleration", 41)
-_GOAL = Register("goal position", 42, 2)
-_GOAL_SPEED = Register("speed limit", 46, 2)
-_TORQUE_LIMIT = Register("torque limit", 48, 2)
-_LOCK = Register("settings lock", 55)
-_POSITION = Register("present position", 56, 2)
-
-_POSITION_MODE = 0
-_FINE_SPEED_BIT, _MULTI_TURN_BIT = 0x04, 0x10  # of the phase, whose other bits must not change
 _PROTECTIONS = 0x04 | 0x08 | 0x20  # against overheating, too much current and overload
 # The thresholds for full drive. A servo with less could stall below them until it burns out.
 _OVERLOAD_PERCENT = 80
 _FULL_CURRENT, _RATED_CURRENT = 500, 310  # of 6.5 mA: the memory table's, and the data sheet's
 _EASED, _RATED_LOAD = 0.7, 0.3  # of max_torque, and of full drive
-_ALARMS = {
-    0x01: "a wrong supply voltage",
-    0x02: "an encoder error",
-    0x04: "overheating",
-    0x08: "too much current",
-    0x20: "overload",
-}
-_SIGN_BIT, _OFFSET_SIGN_BIT = 15, 11
-_FULL_TORQUE = 1000
-_COARSE_SPEED_UNIT = 50  # ticks/s; the fine one is 1, but the servo resolves no more than this
-_MOST_SPEED = 32_767
 _REPLY_OVERHEAD = 6  # bytes around the data
 
 
 class FeetechBus(ServoBus):
     """A goal switches torque on, so each poll checks every servo for a restart."""
 
-    MODELS = MappingProxyType({777: "STS3215", 2057: "STS3235", 2825: "STS3250"})
+    MODELS = reg.MODELS
     MODEL = Register("model", 3, 2)
     ID = Register("id", 5)
     BAUD = Register("baud rate", 6)
@@ -83,20 +54,23 @@ class FeetechBus(ServoBus):
 
     def wanted_settings(self, servo_id: int, limits: tuple[int, int] | None) -> dict[Register, int]:
         """Ask for position mode. Limits of zero and a bit of the phase make it multi-turn."""
-        stored = self.read_one(servo_id, _MIN_POSITION.through(_MODE))
+        stored = self.read_one(servo_id, reg.MIN_POSITION.through(reg.MODE))
         wanted = {
-            _MODE: _POSITION_MODE,
-            _RESOLUTION: 1,
-            _UNLOADING: stored.get(_UNLOADING) | _PROTECTIONS,
-            _PHASE: stored.get(_PHASE) & ~_MULTI_TURN_BIT | (0 if limits else _MULTI_TURN_BIT),
+            reg.MODE: reg.POSITION_MODE,
+            reg.RESOLUTION: 1,
+            reg.UNLOADING: stored.get(reg.UNLOADING) | _PROTECTIONS,
+            reg.PHASE: stored.get(reg.PHASE) & ~reg.MULTI_TURN_BIT
+            | (0 if limits else reg.MULTI_TURN_BIT),
         }
-        wanted[_MIN_POSITION], wanted[_MAX_POSITION] = limits or (0, 0)
+        wanted[reg.MIN_POSITION], wanted[reg.MAX_POSITION] = limits or (0, 0)
         return {key: value for key, value in wanted.items() if stored.get(key) != value}
 
     def tick_setting(self, servo_id: int) -> int:
         """Return the position offset in ticks. Its sign lies between the bits of its magnitude."""
-        high, low = divmod(self.read_one(servo_id, _OFFSET).get(_OFFSET), 1 << _OFFSET_SIGN_BIT)
-        ticks = (high >> 1 << _OFFSET_SIGN_BIT) + low
+        high, low = divmod(
+            self.read_one(servo_id, reg.OFFSET).get(reg.OFFSET), 1 << reg.OFFSET_SIGN_BIT
+        )
+        ticks = (high >> 1 << reg.OFFSET_SIGN_BIT) + low
         return -ticks if high & 1 else ticks
 
     def describe(self, servo_id: int) -> str:
@@ -108,32 +82,36 @@ class FeetechBus(ServoBus):
         """Read torque, homing mark and position together; the alarms come with any reply."""
         return {
             servo_id: ServoStatus(
-                ticks=self._protocol.scs_tohost(block.get(_POSITION), _SIGN_BIT),
+                ticks=self._protocol.scs_tohost(block.get(reg.POSITION), reg.SIGN_BIT),
                 torque=block.get(self.TORQUE) == 1,
                 home_turn=self._home_turn(block),
-                alarm=name_alarms(block.error, _ALARMS),
+                alarm=name_alarms(block.error, reg.ALARMS),
             )
-            for servo_id, block in self.read(ids, self.TORQUE.through(_POSITION)).items()
+            for servo_id, block in self.read(ids, self.TORQUE.through(reg.POSITION)).items()
         }
 
     def arm(self, goals: Mapping[RigJoint, int]) -> None:
         """The limits go first, because the goal itself applies torque."""
         ids = [joint.id for joint in goals]
-        self.write(_LOCK, dict.fromkeys(ids, 1))  # so that the thresholds last only until power-off
-        self.write(_OVERLOAD_THRESHOLD, {joint.id: _overload_threshold(joint) for joint in goals})
-        self.write(_CURRENT_THRESHOLD, {joint.id: _current_threshold(joint) for joint in goals})
-        self.write(_ACCELERATION, dict.fromkeys(ids, 0))
-        self.write(_GOAL_SPEED, {joint.id: self._goal_speed(joint) for joint in goals})
-        self.write(_TORQUE_LIMIT, {j.id: round(j.max_torque * _FULL_TORQUE) for j in goals})
-        self.write(_GOAL, self._encode({joint.id: ticks for joint, ticks in goals.items()}))
+        self.write(
+            reg.LOCK, dict.fromkeys(ids, 1)
+        )  # so that the thresholds last only until power-off
+        self.write(
+            reg.OVERLOAD_THRESHOLD, {joint.id: _overload_threshold(joint) for joint in goals}
+        )
+        self.write(reg.CURRENT_THRESHOLD, {joint.id: _current_threshold(joint) for joint in goals})
+        self.write(reg.ACCELERATION, dict.fromkeys(ids, 0))
+        self.write(reg.GOAL_SPEED, {joint.id: self._goal_speed(joint) for joint in goals})
+        self.write(reg.TORQUE_LIMIT, {j.id: round(j.max_torque * reg.FULL_TORQUE) for j in goals})
+        self.write(reg.GOAL, self._encode({joint.id: ticks for joint, ticks in goals.items()}))
 
     def set_goals(self, goals: Mapping[int, int]) -> None:
         """Send goals as sign and magnitude."""
-        self.send(_GOAL, self._encode(goals))
+        self.send(reg.GOAL, self._encode(goals))
 
     def clear_alarm(self, servo_id: int, status: ServoStatus) -> None:
         """A new goal ends a protection; with a torque limit of zero, it moves nothing."""
-        self.write(_TORQUE_LIMIT, {servo_id: 0})
+        self.write(reg.TORQUE_LIMIT, {servo_id: 0})
         self.set_goals({servo_id: status.ticks})
         self.write(self.TORQUE, {servo_id: 0})
 
@@ -144,36 +122,36 @@ class FeetechBus(ServoBus):
 
         Firmware that takes a speed for part of the goal would set off for the last goal it had.
         """
-        if register not in (self.HOME, _GOAL_SPEED):
+        if register not in (self.HOME, reg.GOAL_SPEED):
             super().write(register, values, is_taken)
             return
-        before = {i: self.read_one(i, self.TORQUE.through(_TORQUE_LIMIT)) for i in values}
+        before = {i: self.read_one(i, self.TORQUE.through(reg.TORQUE_LIMIT)) for i in values}
         limits = {
-            i: was.get(_TORQUE_LIMIT) for i, was in before.items() if was.get(self.TORQUE) != 1
+            i: was.get(reg.TORQUE_LIMIT) for i, was in before.items() if was.get(self.TORQUE) != 1
         }
-        super().write(_TORQUE_LIMIT, dict.fromkeys(limits, 0))
+        super().write(reg.TORQUE_LIMIT, dict.fromkeys(limits, 0))
         super().write(register, values, is_taken)
         super().write(self.TORQUE, dict.fromkeys(limits, 0))
-        super().write(_TORQUE_LIMIT, limits)
+        super().write(reg.TORQUE_LIMIT, limits)
 
     def ease(self, joint: RigJoint, *, eased: bool) -> None:
         """Keep below the thresholds that `arm` has set, and within the rated load."""
         share = min(_EASED * joint.max_torque, _RATED_LOAD) if eased else joint.max_torque
-        self.write(_TORQUE_LIMIT, {joint.id: round(share * _FULL_TORQUE)})
+        self.write(reg.TORQUE_LIMIT, {joint.id: round(share * reg.FULL_TORQUE)})
 
     def lock_settings(self, servo_id: int, *, locked: bool) -> None:
         """A setting written while locked is forgotten at power-off."""
-        self.write(_LOCK, {servo_id: int(locked)})
+        self.write(reg.LOCK, {servo_id: int(locked)})
 
     def _encode(self, goals: Mapping[int, int]) -> dict[int, int]:
-        return {key: self._protocol.scs_toscs(ticks, _SIGN_BIT) for key, ticks in goals.items()}
+        return {key: self._protocol.scs_toscs(ticks, reg.SIGN_BIT) for key, ticks in goals.items()}
 
     def _goal_speed(self, joint: RigJoint) -> int:
-        fine = self.read_one(joint.id, _PHASE).get(_PHASE) & _FINE_SPEED_BIT
+        fine = self.read_one(joint.id, reg.PHASE).get(reg.PHASE) & reg.FINE_SPEED_BIT
         # Rounded up, since zero may mean no limit at all.
         ticks_a_second = SPEED_HEADROOM * joint.max_speed * abs(joint.readings_per_unit)
-        steps = math.ceil(ticks_a_second / _COARSE_SPEED_UNIT)
-        return min(steps * (_COARSE_SPEED_UNIT if fine else 1), _MOST_SPEED)
+        steps = math.ceil(ticks_a_second / reg.COARSE_SPEED_UNIT)
+        return min(steps * (reg.COARSE_SPEED_UNIT if fine else 1), reg.MOST_SPEED)
 
     def _sync_read(self, ids: Sequence[int], span: Register) -> Iterator[tuple[int, Block]]:
         """Ask singly those servos whose firmware has never answered a sync read."""
