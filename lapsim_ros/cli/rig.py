@@ -13,8 +13,9 @@ from lapsim_ros.core.geometry.urdf import make_urdf
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.hardware.connect import open_bus, open_servos
+from lapsim_ros.hardware.families import FAMILIES, bus_type
 from lapsim_ros.hardware.restart import is_stopped
-from lapsim_ros.hardware.rig import BAUD_RATES, EMULATED_PORT, HIGHEST_ID, Rig
+from lapsim_ros.hardware.rig import EMULATED_PORT, HIGHEST_ID, Rig
 from lapsim_ros.hardware.rig_calibration import RigCalibration, rig_file_text
 from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, load_rig
 from lapsim_ros.hardware.servo_setup import jog, readdress
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scan, change, calibrate = add("scan", _scan), add("set", _set), add("calibrate", _calibrate)
     home, move, release = add("home", _home), add("jog", _jog), add("release", _release)
     for each in (scan, change, calibrate):
-        each.add_argument("--driver", required=True, choices=BAUD_RATES, help="the servo family")
+        each.add_argument("--driver", required=True, choices=FAMILIES, help="the servo family")
         each.add_argument("--port", required=True, help="the serial device, or 'emulated'")
     for each in (home, move, release):
         each.add_argument("file", metavar="FILE", help="the rig file")
@@ -68,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _scan(arguments: argparse.Namespace) -> None:
     """List the servos on a bus."""
-    offered = sorted(filter(None, BAUD_RATES[arguments.driver]), reverse=True)
+    offered = bus_type(arguments.driver).baud_rates()[::-1]
     found = 0
     for baud in [arguments.baud] if arguments.baud else offered:
         with open_bus(arguments.driver, arguments.port, baud) as bus:
@@ -92,7 +93,7 @@ def _set(arguments: argparse.Namespace) -> None:
     new_id = coerce("--new-id", arguments.new_id or old_id, int, ids)
     baud = arguments.new_baud or arguments.baud
     with open_bus(arguments.driver, arguments.port, arguments.baud) as bus:
-        readdress(bus, old_id, new_id, baud, BAUD_RATES[arguments.driver].index(baud))
+        readdress(bus, old_id, new_id, baud)
     print(f"The servo now has id {new_id}, at {baud} baud.")
 
 

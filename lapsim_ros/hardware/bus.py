@@ -1,4 +1,4 @@
-"""What both servo families' buses share: retried sync reads, and sync writes that are checked."""
+"""What the servo families' buses share: retried sync reads, and sync writes that are checked."""
 
 import operator
 import time
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameters import Parameter
 from lapsim_ros.hardware.rig import RigJoint
 from lapsim_ros.hardware.serial_port import SerialPort
 
@@ -71,6 +72,9 @@ class ServoBus(ABC):
     """One family's protocol and control table, on an open port."""
 
     MODELS: ClassVar[Mapping[int, str]]
+    # In the order of the register's values. A gap is a rate that the SDK cannot open.
+    BAUD_RATES: ClassVar[tuple[int | None, ...]]
+    CYCLE_BITS: ClassVar[tuple[int, int]]  # on the wire in a cycle: for the bus, and for each servo
     MODEL: ClassVar[Register]
     ID: ClassVar[Register]
     BAUD: ClassVar[Register]
@@ -80,11 +84,17 @@ class ServoBus(ABC):
     HOME: ClassVar[Register]
     HOME_BASE: ClassVar[int]
     MOST_TURNS: ClassVar[int]  # that it counts, either way
-    TICK_SETTING: ClassVar[str]  # the rig file's key for `tick_setting`
+    USABLE_TURNS: ClassVar[int]  # that a joint may span, wherever it was switched on
+    TICK_SETTING: ClassVar[Parameter]  # a joint's entry in the rig file for `tick_setting`
     GOAL_CLEARS_ALARM: ClassVar[bool]
 
     def __init__(self, port: SerialPort) -> None:
         self.port = port
+
+    @classmethod
+    def baud_rates(cls) -> list[int]:
+        """Return the baud rates on offer, slowest first."""
+        return sorted(filter(None, cls.BAUD_RATES))
 
     @abstractmethod
     def scan(self) -> Iterator[int]:

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from lapsim_ros.hardware.bus import ServoBus
-from lapsim_ros.hardware.dynamixel.driver import DynamixelBus
 from lapsim_ros.hardware.emulator.process import Emulator
-from lapsim_ros.hardware.feetech.driver import FeetechBus
+from lapsim_ros.hardware.families import bus_type
 from lapsim_ros.hardware.rig import EMULATED_PORT, Rig
 from lapsim_ros.hardware.serial_port import SerialPort
 from lapsim_ros.hardware.servo_driver import ServoDriver
 from lapsim_ros.sim.box import BoxSettings
 
-_BUSES: dict[str, type[DynamixelBus | FeetechBus]] = {
-    "dynamixel": DynamixelBus,
-    "feetech": FeetechBus,
-}
 _TEN_SERVOS = dict.fromkeys(range(1, 11), 2048)  # by id, each at mid-turn
 
 
@@ -27,7 +22,7 @@ def open_bus(family: str, device: str, baud: int) -> Iterator[ServoBus]:
             device = stack.enter_context(Emulator(family, 1_000_000, _TEN_SERVOS)).port
         port = stack.enter_context(closing(SerialPort(device, baud)))
         port.open()
-        yield _BUSES[family](port)
+        yield bus_type(family)(port)
 
 
 @contextmanager

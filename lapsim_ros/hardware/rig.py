@@ -6,14 +6,7 @@ from lapsim_ros.core.types.basics import Joints, Side
 
 EMULATED_PORT = "emulated"
 ROS_DRIVER = "ros"
-TICKS_PER_TURN = 4096  # both servo families
-BAUD_RATES = {
-    # Each in the order of its register's values. The gaps are rates that the SDK cannot open.
-    "dynamixel": (9_600, 57_600, 115_200, 1_000_000, 2_000_000, 3_000_000, 4_000_000),
-    "feetech": (1_000_000, 500_000, 250_000, 128_000, 115_200, None, 57_600, 38_400),
-}
-# The stored setting that changes which tick a servo reads at an angle, by its key in a rig file.
-TICK_SETTINGS = {"dynamixel": "reverse_mode", "feetech": "position_offset"}
+TICKS_PER_TURN = 4096  # in every servo family
 HIGHEST_ID = 252
 _SLACK = 0.01  # of a joint's range
 _MAX_ERRORS = Joints(yaw=0.1, pitch=0.1, insertion=0.015, roll=0.5, jaw=0.5)

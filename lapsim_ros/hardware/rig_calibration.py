@@ -98,7 +98,7 @@ class RigCalibration:
             "max_speed": getattr(_FIRST_SPEEDS, axis),
             "max_torque": _FIRST_TORQUE,
             "multi_turn": swept[0] < 0 or swept[1] >= TICKS_PER_TURN,
-            self._bus.TICK_SETTING: self._bus.tick_setting(servo_id),
+            self._bus.TICK_SETTING.name: self._bus.tick_setting(servo_id),
         }
 
     def _moved_most(self, since: dict[int, int]) -> tuple[int, int]:

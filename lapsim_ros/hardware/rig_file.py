@@ -11,12 +11,11 @@ from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.parameters import build, param, parameters
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.yaml_file import prefix_errors, read_mapping
+from lapsim_ros.hardware.families import FAMILIES, bus_type
 from lapsim_ros.hardware.rig import (
-    BAUD_RATES,
     EMULATED_PORT,
     HIGHEST_ID,
     ROS_DRIVER,
-    TICK_SETTINGS,
     TICKS_PER_TURN,
     Rig,
     RigJoint,
@@ -27,11 +26,8 @@ from lapsim_ros.hardware.rig import (
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-_DRIVERS = (*BAUD_RATES, ROS_DRIVER)
-# How far the servos count from wherever they were switched on, less that first turn.
-_MOST_TICKS = {"dynamixel": 250 * TICKS_PER_TURN, "feetech": 7 * TICKS_PER_TURN}
+_DRIVERS = (*FAMILIES, ROS_DRIVER)
 _LOWEST_RATE = 20.0  # Hz; any slower, and a rig could not be held within 200 ms
-_CYCLE_BITS = {"dynamixel": (890, 210), "feetech": (160, 280)}  # for the bus, and for each servo
 _FASTEST_INSERTION = 0.5  # m/s; more is a slip of the unit
 _TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
@@ -75,16 +71,6 @@ class _BusJoint(_Joint):
 
 
 @dataclass(frozen=True)
-class _DynamixelJoint(_BusJoint):
-    reverse_mode: bool = param(False, "Bit 0 of the servo's Drive Mode at calibration")
-
-
-@dataclass(frozen=True)
-class _FeetechJoint(_BusJoint):
-    position_offset: int = param(0, "The servo's offset at calibration", low=-4095, high=4095)
-
-
-@dataclass(frozen=True)
 class _RosJoint(_Joint):
     name: str = param("", "The driver's name for the joint")
     offset: float = param(0.0, "The driver's value where the position is zero")
@@ -93,9 +79,8 @@ class _RosJoint(_Joint):
 
 _OPTIONAL = {
     *("rate", "baud", "torque_at_exit", "command_order"),
-    *("max_error", "multi_turn", "offset", "scale", *TICK_SETTINGS.values()),
+    *("max_error", "multi_turn", "offset", "scale"),
 }
-_BUS_JOINTS: dict[str, type[_BusJoint]] = {"dynamixel": _DynamixelJoint, "feetech": _FeetechJoint}
 
 
 def load_rig(path: Path) -> Rig:
@@ -123,14 +108,14 @@ def parse_rig(entries: Mapping[str, Any]) -> Rig:
 
 def check_baud(driver: str, baud: int) -> None:
     """Refuse a baud rate that a servo family does not offer."""
-    if baud not in BAUD_RATES[driver]:
-        rates = ", ".join(map(str, sorted(filter(None, BAUD_RATES[driver]))))
+    if baud not in (offered := bus_type(driver).baud_rates()):
+        rates = ", ".join(map(str, offered))
         raise LapsimError(f"'baud' is {baud}; {driver} servos take {rates}")
 
 
 def check_bandwidth(driver: str, baud: int, servos: int) -> None:
     """Refuse a baud rate at which the bridge would be too slow to be safe."""
-    fixed, each = _CYCLE_BITS[driver]
+    fixed, each = bus_type(driver).CYCLE_BITS
     if baud < _LOWEST_RATE * (fixed + each * servos):
         raise LapsimError(
             f"'baud' is {baud}, too slow to drive {servos} servos safely; "
@@ -142,7 +127,7 @@ def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any])
     top = _section(_BusTop, entries, also=tuple(Side))
     check_baud(driver, top.baud)
     joints = _joints(tools, lambda side, axis, entry: _bus_joint(driver, side, axis, entry))
-    _refuse_twins(joints, "id", lambda joint: joint.id)
+    _refuse_duplicates(joints, "id", lambda joint: joint.id)
     check_bandwidth(driver, top.baud, len(joints))
     return Rig(
         driver=driver,
@@ -157,7 +142,7 @@ def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any])
 def _ros_rig(entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
     top = _section(_RosTop, entries, also=tuple(Side))
     joints = _joints(tools, _ros_joint)
-    _refuse_twins(joints, "name", lambda joint: joint.ros_name)
+    _refuse_duplicates(joints, "name", lambda joint: joint.ros_name)
     names = tuple(joint.ros_name for joint in joints)
     needs_order = top.command_type == "Float64MultiArray"
     if (needs_order or top.command_order) and sorted(top.command_order) != sorted(names):
@@ -197,7 +182,9 @@ def _joints(
 
 
 def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
-    entry, setting = _section(_BUS_JOINTS[driver], entries), TICK_SETTINGS[driver]
+    bus = bus_type(driver)
+    setting, most_ticks = bus.TICK_SETTING, bus.USABLE_TURNS * TICKS_PER_TURN
+    entry = _section(_BusJoint, entries, also=(setting.name,))
     joint = RigJoint(
         **_common(side, axis, entry),
         id=entry.id,
@@ -206,7 +193,7 @@ def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
         readings_per_unit=entry.direction * entry.ticks_per_unit,
         max_torque=entry.max_torque,
         multi_turn=entry.multi_turn,
-        tick_setting=int(getattr(entry, setting)) if setting in entries else None,
+        tick_setting=int(setting.check(entries[setting.name])) if setting.name in entries else None,
     )
     lowest, highest = map(round, joint.reading_range)
     span = f"'range' spans ticks {lowest} to {highest}"
@@ -215,9 +202,9 @@ def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
             f"{span}, but one turn is 0 to {TICKS_PER_TURN - 1}; "
             "check the units, remount the horn, or set 'multi_turn: true'"
         )
-    if highest - lowest > _MOST_TICKS[driver]:
+    if highest - lowest > most_ticks:
         raise LapsimError(
-            f"{span}, but {driver} servos count only {_MOST_TICKS[driver]}; "
+            f"{span}, but {driver} servos count only {most_ticks}; "
             "check 'ticks_per_unit', or gear the joint lower"
         )
     return joint
@@ -251,7 +238,7 @@ def _common(side: Side, axis: str, entry: _Joint) -> dict[str, Any]:
 def _section(kind: type[T], entries: Any, also: tuple[str, ...] = ()) -> T:
     known = tuple(parameters(kind))
     _check_keys(entries, (*known, *also), tuple(key for key in known if key not in _OPTIONAL))
-    return build(kind, entries)
+    return build(kind, {key: value for key, value in entries.items() if key in known})
 
 
 def _check_keys(entries: Any, known: tuple[str, ...], required: tuple[str, ...]) -> None:
@@ -265,7 +252,9 @@ def _check_keys(entries: Any, known: tuple[str, ...], required: tuple[str, ...])
             raise LapsimError(f"'{key}' is missing; add it, as in the files in config/rigs")
 
 
-def _refuse_twins(joints: tuple[RigJoint, ...], key: str, of: Callable[[RigJoint], object]) -> None:
+def _refuse_duplicates(
+    joints: tuple[RigJoint, ...], key: str, of: Callable[[RigJoint], object]
+) -> None:
     seen: dict[object, RigJoint] = {}
     for joint in joints:
         if (first := seen.setdefault(of(joint), joint)) is not joint:

@@ -12,7 +12,7 @@ _HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a
 
 
 class ServoDriver:
-    """The `Driver` for both servo families. Nothing gets torque before `engage`."""
+    """The `Driver` for every servo family. Nothing gets torque before `engage`."""
 
     silence_hint = "check its power and cable"
 
@@ -106,7 +106,7 @@ class ServoDriver:
             self._bus.port.close()
 
     def _check_tick_setting(self, joint: RigJoint) -> None:
-        key, found = self._bus.TICK_SETTING, self._bus.tick_setting(joint.id)
+        key, found = self._bus.TICK_SETTING.name, self._bus.tick_setting(joint.id)
         if joint.tick_setting is None and found:
             self.warnings.append(
                 f"{joint.name} (servo {joint.id}) has a {key} of {found}, which the rig file does "

@@ -15,8 +15,8 @@ _SETTLING_CYCLES = 15
 _STORING_TIME = 0.1  # s
 
 
-def readdress(bus: ServoBus, servo_id: int, new_id: int, new_baud: int, baud_code: int) -> None:
-    """Change one servo's id and baud rate for good. `baud_code` is the register's value."""
+def readdress(bus: ServoBus, servo_id: int, new_id: int, new_baud: int) -> None:
+    """Change one servo's id and baud rate for good."""
     bus.model_name(servo_id)
     if bus.read_one(servo_id, bus.TORQUE).get(bus.TORQUE):
         raise ServoError(servo_id, "holds its position; support it, and switch it off and on")
@@ -31,7 +31,7 @@ def readdress(bus: ServoBus, servo_id: int, new_id: int, new_baud: int, baud_cod
         bus.send(bus.ID, {servo_id: new_id})
         bus.read_one(new_id, bus.ID)
     if new_baud != old_baud:
-        bus.send(bus.BAUD, {new_id: baud_code})
+        bus.send(bus.BAUD, {new_id: bus.BAUD_RATES.index(new_baud)})
         time.sleep(_STORING_TIME)
         bus.port.open(new_baud)
         bus.read_one(new_id, bus.ID)

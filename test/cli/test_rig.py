@@ -15,11 +15,12 @@ from lapsim_ros.hardware import serial_port
 from lapsim_ros.hardware.bridge import EMERGENCY_STOP
 from lapsim_ros.hardware.connect import open_bus, open_servos
 from lapsim_ros.hardware.emulator.process import Emulator
+from lapsim_ros.hardware.families import FAMILIES
 from lapsim_ros.hardware.feetech import driver as feetech
 from lapsim_ros.hardware.restart import StoredFault
 from lapsim_ros.hardware.rig_calibration import RigCalibration
 from lapsim_ros.hardware.rig_file import load_rig
-from support.rig import FAMILIES, INSERTION, NEUTRAL, ROLL, YAW, RigBench, left_tool
+from support.rig import INSERTION, NEUTRAL, ROLL, YAW, RigBench, left_tool
 
 pytestmark = pytest.mark.graph
 

@@ -3,7 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from lapsim_ros.hardware import serial_port
-from support.rig import FAMILIES, RigBench, left_tool
+from lapsim_ros.hardware.families import FAMILIES
+from support.rig import RigBench, left_tool
 
 
 @pytest.fixture

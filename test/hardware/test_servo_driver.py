@@ -5,7 +5,7 @@ import pytest
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.connect import open_servos
-from lapsim_ros.hardware.rig import TICK_SETTINGS
+from lapsim_ros.hardware.families import bus_type
 from lapsim_ros.hardware.rig_file import parse_rig
 from support.rig import INSERTION, NEUTRAL, PITCH, YAW, left_tool, positions
 
@@ -48,7 +48,7 @@ def test_a_rig_file_that_does_not_record_how_a_servo_counts_gets_a_warning(make_
     bench = make_bench(family)
     entries = left_tool(family, port=bench.rig.port)
     for joint in entries["left"].values():
-        del joint[TICK_SETTINGS[family]]
+        del joint[bus_type(family).TICK_SETTING.name]
     with open_servos(parse_rig(entries)) as driver:
         assert driver.warnings == []
     key, value = turn_round(bench)

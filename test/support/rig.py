@@ -19,7 +19,6 @@ from lapsim_ros.nodes.servo_bridge import ServoBridgeNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.box import BoxSettings
 
-FAMILIES = ("dynamixel", "feetech")
 YAW, PITCH, INSERTION, ROLL, JAW = range(1, 6)  # the left tool's ids
 PERIOD = 0.02
 DESCRIPTION = BoxSettings().describe("snap")

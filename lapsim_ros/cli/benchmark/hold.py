@@ -20,7 +20,7 @@ from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
 from lapsim_ros.hardware.emulator.process import Emulator
-from lapsim_ros.hardware.rig import BAUD_RATES
+from lapsim_ros.hardware.families import FAMILIES
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.runtime.environment import node_environment
 from lapsim_ros.runtime.ros.stopwatch import Stopwatch
@@ -63,7 +63,7 @@ class RigDemo(NamedTuple):
 def measure_hold() -> dict[str, float]:
     """Return each family's `_hold_ms`, the longest of some trials."""
     figures = {}
-    for family in BAUD_RATES:
+    for family in FAMILIES:
         with rig_demo(family) as demo:
             demo.wait_until_moving()  # by which time every node is there
             nodes = psutil.Process(demo.pid).children()

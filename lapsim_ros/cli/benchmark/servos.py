@@ -7,7 +7,7 @@ import sys
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.paths import share_dir
-from lapsim_ros.hardware.rig import BAUD_RATES
+from lapsim_ros.hardware.families import FAMILIES
 from lapsim_ros.runtime.environment import node_environment
 
 _START_UP_ALLOWANCE = 60.0  # s
@@ -16,12 +16,12 @@ _START_UP_ALLOWANCE = 60.0  # s
 def measure_bridge(seconds: float) -> dict[str, float]:
     """Follow moving setpoints for `seconds` with each family, one after the other.
 
-    The keys are `dynamixel_` and `feetech_`, each with `hz`, `cycle_p95_ms` and `cpu` (the
+    The keys are each family's name with `_hz`, `_cycle_p95_ms` and `_cpu` (the
     fraction of one core that the bridge's process took, sending its own setpoints included).
     """
     return {
         f"{family}_{name}": value
-        for family in BAUD_RATES
+        for family in FAMILIES
         for name, value in _measure(family, seconds).items()
     }
 

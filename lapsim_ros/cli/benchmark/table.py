@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from lapsim_ros.hardware.families import FAMILIES
+
 _STAGES = {
     "frame_to_hands": "capture to hands",
     "hands_to_command": "hands to command",
@@ -49,12 +51,15 @@ _FIGURES = (
     _Figure("simulation_speed", "simulator and referee, times real time", least=10),
     _Figure("endoscope_frame_ms", "endoscope picture, ms", most=15),
     _Figure("reach_map_ms", "reach map, ms", most=1000),
-    _Figure("dynamixel_hz", "ten emulated Dynamixel servos, Hz", least=99),
-    _Figure("dynamixel_cpu", "  share of one core"),
-    _Figure("dynamixel_hold_ms", "  longest time to hold, ms", most=200),
-    _Figure("feetech_hz", "ten emulated Feetech servos, Hz", least=99),
-    _Figure("feetech_cpu", "  share of one core"),
-    _Figure("feetech_hold_ms", "  longest time to hold, ms", most=200),
+    *(
+        figure
+        for family in FAMILIES
+        for figure in (
+            _Figure(f"{family}_hz", f"ten emulated {family.title()} servos, Hz", least=99),
+            _Figure(f"{family}_cpu", "  share of one core"),
+            _Figure(f"{family}_hold_ms", "  longest time to hold, ms", most=200),
+        )
+    ),
 )
 
 

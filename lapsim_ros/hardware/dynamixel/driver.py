@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import dynamixel_sdk as sdk
 
+from lapsim_ros.core.parameter_values import Rule
+from lapsim_ros.core.parameters import Parameter
 from lapsim_ros.hardware.bus import (
     SPEED_HEADROOM,
     Block,
@@ -19,7 +21,7 @@ from lapsim_ros.hardware.bus import (
     name_alarms,
 )
 from lapsim_ros.hardware.dynamixel import registers as reg
-from lapsim_ros.hardware.rig import TICK_SETTINGS, RigJoint
+from lapsim_ros.hardware.rig import RigJoint
 from lapsim_ros.hardware.serial_port import SerialPort
 
 _UNWANTED_DRIVE_BITS = 0x04 | 0x08  # a profile by time; torque on at any goal
@@ -34,6 +36,8 @@ class DynamixelBus(ServoBus):
     """Each poll reads every position. Health takes a second question, so it is read in turns."""
 
     MODELS = reg.MODELS
+    BAUD_RATES = (9_600, 57_600, 115_200, 1_000_000, 2_000_000, 3_000_000, 4_000_000)
+    CYCLE_BITS = (890, 210)
     MODEL = Register("model", 0, 2)
     ID = Register("id", 7)
     BAUD = Register("baud rate", 8)
@@ -41,7 +45,8 @@ class DynamixelBus(ServoBus):
     HOME = Register("homing mark", 76, 2)  # Velocity I Gain
     HOME_BASE = 12_000
     MOST_TURNS = 256
-    TICK_SETTING = TICK_SETTINGS["dynamixel"]
+    USABLE_TURNS = 250
+    TICK_SETTING = Parameter("reverse_mode", bool, False, Rule("Bit 0 of the Drive Mode"))
     GOAL_CLEARS_ALARM = False
 
     def __init__(self, port: SerialPort) -> None:

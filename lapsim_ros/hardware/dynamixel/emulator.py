@@ -68,8 +68,7 @@ class DynamixelServo(Servo):
     address_size = 2
     waits_its_turn = True
 
-    def __init__(self, servo_id: int, baud: int, shaft: float) -> None:
-        super().__init__(shaft)
+    def _set_factory_settings(self, servo_id: int, baud: int) -> None:
         self._unheard_for = 0.0
         self.put(_MODEL, 2, 1070)
         self.put(_FIRMWARE, 1, 46)
@@ -81,7 +80,6 @@ class DynamixelServo(Servo):
         self.put(_SHUTDOWN, 1, 52)
         self.put(_PWM_LIMIT, 2, _FULL_PWM)
         self.put(_MAX_POSITION, 4, TICKS_PER_TURN - 1)
-        self.power_cycle()
 
     @staticmethod
     def take_request(buffer: bytearray) -> Request | None:

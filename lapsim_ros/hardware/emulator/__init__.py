@@ -1,4 +1,4 @@
-"""Dynamixel and Feetech servos, emulated byte for byte on a pseudo-terminal.
+"""Servos emulated byte for byte on a pseudo-terminal.
 
-Nothing here shares code or tables with `hardware/` or the makers' SDKs, so that it can test them.
+The emulators share no code or tables with the drivers or the makers' SDKs, so they can test them.
 """

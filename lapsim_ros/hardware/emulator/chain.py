@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from lapsim_ros.hardware.dynamixel.emulator import DynamixelServo
 from lapsim_ros.hardware.emulator.servo import (
     BROADCAST_ID,
     PING,
@@ -13,12 +12,8 @@ from lapsim_ros.hardware.emulator.servo import (
     Request,
     Servo,
 )
-from lapsim_ros.hardware.feetech.emulator import FeetechServo
+from lapsim_ros.hardware.families import emulated_type
 
-_FAMILIES: dict[str, type[DynamixelServo | FeetechServo]] = {
-    "dynamixel": DynamixelServo,
-    "feetech": FeetechServo,
-}
 _BITS_PER_BYTE = 10  # with the start and stop bits
 
 
@@ -26,7 +21,7 @@ class Chain:
     """One bus. `servos` keeps them under the ids that they were made with."""
 
     def __init__(self, family: str, baud: int, shafts: dict[int, float]) -> None:
-        self._family = _FAMILIES[family]
+        self._family = emulated_type(family)
         self._received = bytearray()
         self.servos: dict[int, Servo] = {
             servo_id: self._family(servo_id, baud, shaft) for servo_id, shaft in shafts.items()

@@ -27,7 +27,7 @@ class Servo(ABC):
     address_size: int  # bytes in the address and length fields of an instruction
     waits_its_turn: bool  # in a sync read, it answers only after the servo before it
 
-    def __init__(self, shaft: float) -> None:
+    def __init__(self, servo_id: int, baud: int, shaft: float) -> None:
         self.table = bytearray(256)
         self.shaft = shaft
         self.forgotten_ticks = 0
@@ -40,6 +40,8 @@ class Servo(ABC):
         self.silent = False
         self.replies_to_drop = 0
         self.replies_to_corrupt = 0
+        self._set_factory_settings(servo_id, baud)
+        self.power_cycle()
 
     @staticmethod
     @abstractmethod
@@ -82,6 +84,10 @@ class Servo(ABC):
     @abstractmethod
     def _sense(self, shaft: float) -> float:
         """Return an angle as the servo's settings make it appear."""
+
+    @abstractmethod
+    def _set_factory_settings(self, servo_id: int, baud: int) -> None:
+        """Give a new servo its state, and fill its control table."""
 
     @abstractmethod
     def _boot(self) -> None:

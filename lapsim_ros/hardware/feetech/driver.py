@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import scservo_sdk as sdk
 
+from lapsim_ros.core.parameter_values import Rule
+from lapsim_ros.core.parameters import Parameter
 from lapsim_ros.hardware.bus import (
     SPEED_HEADROOM,
     Block,
@@ -16,7 +18,7 @@ from lapsim_ros.hardware.bus import (
     name_alarms,
 )
 from lapsim_ros.hardware.feetech import registers as reg
-from lapsim_ros.hardware.rig import HIGHEST_ID, TICK_SETTINGS, RigJoint
+from lapsim_ros.hardware.rig import HIGHEST_ID, RigJoint
 from lapsim_ros.hardware.serial_port import SerialPort
 
 _PROTECTIONS = 0x04 | 0x08 | 0x20  # against overheating, too much current and overload
@@ -31,6 +33,8 @@ class FeetechBus(ServoBus):
     """A goal switches torque on, so each poll checks every servo for a restart."""
 
     MODELS = reg.MODELS
+    BAUD_RATES = (1_000_000, 500_000, 250_000, 128_000, 115_200, None, 57_600, 38_400)
+    CYCLE_BITS = (160, 280)
     MODEL = Register("model", 3, 2)
     ID = Register("id", 5)
     BAUD = Register("baud rate", 6)
@@ -38,7 +42,8 @@ class FeetechBus(ServoBus):
     HOME = Register("homing mark", 44, 2)  # the duty cycle of PWM mode
     HOME_BASE = 10
     MOST_TURNS = 8
-    TICK_SETTING = TICK_SETTINGS["feetech"]
+    USABLE_TURNS = 7
+    TICK_SETTING = Parameter("position_offset", int, 0, Rule("The offset", low=-4095, high=4095))
     GOAL_CLEARS_ALARM = True
 
     def __init__(self, port: SerialPort) -> None:

@@ -43,8 +43,7 @@ class FeetechServo(Servo):
     address_size = 1
     waits_its_turn = False
 
-    def __init__(self, servo_id: int, baud: int, shaft: float) -> None:
-        super().__init__(shaft)
+    def _set_factory_settings(self, servo_id: int, baud: int) -> None:
         # The manuals leave open whether the two speeds, which follow the goal, count as one too.
         self.speeds_apply_torque = False
         self._strained_for = {OVERLOAD: 0.0, _OVERCURRENT: 0.0}
@@ -62,7 +61,6 @@ class FeetechServo(Servo):
         self.put(_OVERLOAD_TORQUE, 1, 80)
         self.put(_OVERCURRENT_TIME, 1, 200)
         self._saved = self.table[:_TORQUE]
-        self.power_cycle()
 
     @staticmethod
     def take_request(buffer: bytearray) -> Request | None:
