@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lapsim_ros.core.parameters import param
+from lapsim_ros.vision.detectors import DETECTORS
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class HandTrackerSettings:
     detector: str = param(
         "litert",
         "What finds the hands; litert runs the networks only as needed, mediapipe on every frame",
-        choices=("litert", "mediapipe"),
+        choices=tuple(DETECTORS),
     )
     model: str = param("", "Hand Landmarker .task file; empty for the installed one")
     mirrored: bool = param(False, "The camera mirrors its picture")

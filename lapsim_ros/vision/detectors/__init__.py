@@ -1,14 +1,19 @@
-"""The back ends that find hands in pictures, one to a file."""
+"""The back ends that find hands in pictures, one to a file.
+
+The settings import this module, so it must load no library.
+"""
 
 import importlib
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from lapsim_ros.vision.detection import Detection
-from lapsim_ros.vision.patch import Pixels
+if TYPE_CHECKING:
+    from lapsim_ros.vision.detection import Detection
+    from lapsim_ros.vision.patch import Pixels
 
 MOST_HANDS = 2  # with room for a third, the search for palms would never stop
 
+# Each back end's module, and its class.
 DETECTORS = {"litert": "LiteRtDetector", "mediapipe": "MediaPipeDetector"}
 
 
@@ -21,7 +26,7 @@ class Detector(Protocol):
 
     network_runs: int
 
-    def detect(self, pixels: Pixels, elapsed: float) -> list[Detection]:
+    def detect(self, pixels: "Pixels", elapsed: float) -> "list[Detection]":
         """Return the hands in RGB pixels (height, width, 3), `elapsed` seconds after the last.
 
         The pixels must not change until the next call, since `prepare` may read them.
