@@ -23,7 +23,7 @@ from lapsim_ros.runtime.plan import make_plan, shipped_or_own
 
 _USUAL_BAUD = 1_000_000
 _POLL_PERIOD = 0.01  # s
-_GOING_LIMP = "Torque will go off, and the tools may fall. Support them, and press Enter. "
+_TORQUE_OFF_PROMPT = "Torque will go off, and the tools may fall. Support them, and press Enter. "
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -118,7 +118,7 @@ def _calibrate(arguments: argparse.Namespace) -> None:
             )
         for servo_id in ids:
             bus.model_name(servo_id)
-        _ask(_GOING_LIMP)
+        _ask(_TORQUE_OFF_PROMPT)
         calibration = RigCalibration(bus, ids, _ask, print)
         calibration.prepare()
         tools = {}
@@ -140,7 +140,7 @@ def _home(arguments: argparse.Namespace) -> None:
     with open_servos(rig) as driver:
         readings = driver.read()
         if any(joint.name in readings and readings[joint.name].torque for joint in joints):
-            _ask(_GOING_LIMP)
+            _ask(_TORQUE_OFF_PROMPT)
             driver.release(joints)
         for joint in joints:
             _ask(f"Move {joint.name} to {joint.known_position:g} {joint.unit}, and press Enter. ")

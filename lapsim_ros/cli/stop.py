@@ -51,10 +51,10 @@ def _stop(arguments: argparse.Namespace) -> None:
     from lapsim_ros.runtime.ros.stop_client import StopClient
 
     with StopClient(arguments.namespace) as client:
-        fault = client.insist(min(seconds, _FIRST_WAIT))
+        fault = client.request_stop(min(seconds, _FIRST_WAIT))
         if not fault and seconds > _FIRST_WAIT:
             sys.stderr.write(f"lapsim: no answer yet; {_CUT_THE_POWER} if they move\n")
-            fault = client.insist(seconds - _FIRST_WAIT)
+            fault = client.request_stop(seconds - _FIRST_WAIT)
         if not fault:
             raise LapsimError(client.why_unanswered())
         print(f"The servos are stopped (FAULT: {fault}). F7 resets the fault.")

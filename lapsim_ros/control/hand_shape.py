@@ -15,9 +15,9 @@ _OUTER_TIPS = [16, 20]
 _WIDTH_WEIGHT = 2.0  # a palm that turns edge on then counts like a finger that curls
 _POSTURE_DEADBAND = 0.3  # palm lengths; a pinch changes the posture by less
 _POSTURE_TAU = 0.08  # s; the network may misread a blurred frame or two
-_MEMORY = 1.0  # s in which a change within the deadband is forgotten
+_SETTLING_TAU = 1.0  # s in which a change within the deadband is forgotten
 _SETTLING = 0.15  # s; the tracker takes several frames to settle on a new shape
-_FIRST_SIGHT = 0.3  # palm sizes; it has to settle on a new hand too
+_INITIAL_CHANGE = 0.3  # palm sizes; it has to settle on a new hand too
 
 
 class Change(NamedTuple):
@@ -38,7 +38,7 @@ class ShapeMeter:
     """Compares each frame's hand with the shape that it last settled in."""
 
     def __init__(self, hand: Features) -> None:
-        self._outline = _ChangeMeter(_outline(hand), _OUTLINE_DEADBAND, _FIRST_SIGHT)
+        self._outline = _ChangeMeter(_outline(hand), _OUTLINE_DEADBAND, _INITIAL_CHANGE)
         self._smoothed = _posture(hand)
         self._posture = _ChangeMeter(_posture(hand), _POSTURE_DEADBAND)
 
@@ -62,7 +62,9 @@ class _ChangeMeter:
         offsets = points - self._settled
         distance = math.sqrt((offsets * offsets).sum(axis=1).max())
         change = max(0.0, distance - self._deadband)
-        self._settled += offsets * max(change / max(distance, self._deadband), blend(dt, _MEMORY))
+        self._settled += offsets * max(
+            change / max(distance, self._deadband), blend(dt, _SETTLING_TAU)
+        )
         fading = blend(dt, _SETTLING)
         self._lately += change - fading * self._lately
         return Change((change + fading * self._lately) / 2, self._lately)

@@ -41,12 +41,12 @@ _PALMS_PER_DEPTH = 4.0  # about as the default gains weigh them at the tip
 # A hand was away if it went unseen for long, or for a short time and is now elsewhere. One that
 # merely turned over is not, and its landmarks would then make the tool jump.
 _SHORT_GAP, _LONG_GAP = 0.25, 0.8  # s
-_ELSEWHERE = 0.5  # palm sizes
+_JUMP_DISTANCE = 0.5  # palm sizes
 _SAME_SHAPE = 0.2  # change of outline within which the landmarks keep the bias that they left with
 
 _LARGEST_FLOW = 1.0  # image heights or log scale between frames; more is another tracker's fault
 _PINCH_ONSET = 0.25  # of the calibrated closure; a hand that merely relaxes does not shrink
-_UNFAMILIAR = 0.5  # difference from the calibrated open hand at which it counts a third as open
+_OPENNESS_SCALE = 0.5  # difference from the calibrated open hand at which it counts a third as open
 
 
 class Place(NamedTuple):
@@ -82,7 +82,7 @@ class PalmEstimator:
         last_seen, self._seen = self._seen, self._by_landmarks(hand)
         flow, seen = self._flow, self._seen
         shift = math.hypot(seen.x - last_seen.x, seen.y - last_seen.y) / hand.scale
-        if dt > _LONG_GAP or (dt > _SHORT_GAP and shift > _ELSEWHERE):
+        if dt > _LONG_GAP or (dt > _SHORT_GAP and shift > _JUMP_DISTANCE):
             self._restart(seen, math.exp(-((change.outline.lately / _SAME_SHAPE) ** 2)))
             return
 
@@ -135,7 +135,7 @@ class PalmEstimator:
             hand.long_axis[2] - home.long_axis.z, hand.cross_axis[2] - home.cross_axis.z
         )
         difference = math.hypot(bend, tilt, self._pinch(hand), 2 * unrest)
-        return math.exp(-((difference / _UNFAMILIAR) ** 2))
+        return math.exp(-((difference / _OPENNESS_SCALE) ** 2))
 
 
 def _continues(flow: Flow, last: Flow) -> bool:

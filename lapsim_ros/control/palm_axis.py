@@ -18,7 +18,7 @@ from lapsim_ros.control.filters import beyond, blend, clamp, within
 from lapsim_ros.control.hand_shape import ShapeChange
 
 _DRIFT_TAU = 4.0  # s over which a small disagreement between the cues is made up
-_FORGETTING = 80.0  # 1/s; far quicker than the landmarks can go wrong in a change of shape
+_DECAY_RATE = 80.0  # 1/s; far quicker than the landmarks can go wrong in a change of shape
 _RECENT_TAU = 0.2  # s of motion by which a move is judged
 _CLEAR_TAU, _FAINT_TAU = 0.025, 0.6  # s by which the place trails a clear and a faint move
 _MOST_TRAILING = 2.0  # sways
@@ -110,7 +110,7 @@ class Axis:
         the shape changes it is the landmarks that are wrong, so their claim is then forgotten.
         """
         errors = self._errors
-        forgotten = _FORGETTING * dt * errors.landmarks_per_outline * unrest
+        forgotten = _DECAY_RATE * dt * errors.landmarks_per_outline * unrest
         missed = beyond(self._missed + difference, forgotten)
         share = blend(dt, _DRIFT_TAU) * within(missed, errors.landmark_noise)
         share += blend(dt, errors.landmark_tau) * beyond(missed, errors.landmark_noise)

@@ -12,7 +12,7 @@ from lapsim_ros.core.types.standard import JointState
 
 ARM_JOINTS = ("yaw", "pitch", "insertion", "roll")  # the dVRK's order
 JAW_JOINTS = ("jaw",)
-PATIENCE = 2.0  # s for which a tool must have stood still before its target is dropped
+STALL_TIMEOUT = 2.0  # s for which a tool must have stood still before its target is dropped
 _STILL = 1e-4  # of each joint's range
 _NO_ROTATION = 1e-6  # the norm of a quaternion that was left empty
 
@@ -118,6 +118,6 @@ class Target:
         stopped = tool.plant is Plant.RIG and not tool.rig.following
         if (moved or not scene.directive.motion_allowed) and not stopped:
             self._resting_at, self._resting_since = fractions, now
-        if now - self._resting_since > PATIENCE:
+        if now - self._resting_since > STALL_TIMEOUT:
             self.forget()
         return setpoint._replace(**self._joints) if self._joints else None

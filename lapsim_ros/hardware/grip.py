@@ -4,7 +4,7 @@ _SQUEEZE_SECONDS = 1.0  # half of what a Feetech bears before it protects itself
 _SLACK = 10  # ticks; less is neither a push nor progress
 
 
-class Grip:
+class GripMonitor:
     """One jaw's servo, watched once a cycle."""
 
     def __init__(self, rate: float) -> None:

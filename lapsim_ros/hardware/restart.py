@@ -81,7 +81,7 @@ def _file_of_this_run(name: str) -> Path:
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():
         raise PermissionError(f"{folder} belongs to another user")
-    _forget_the_dead(folder)
+    _remove_stale_files(folder)
     return folder / f"{_identity(os.getppid())}.{_digest(name)}"
 
 
@@ -96,7 +96,7 @@ def _identity(pid: int) -> str:
     return f"{pid}_{fields[_START_TIME_FIELD]}_{boot}"
 
 
-def _forget_the_dead(folder: Path) -> None:
+def _remove_stale_files(folder: Path) -> None:
     for mark in folder.iterdir():
         alive = False
         with suppress(OSError, ValueError):

@@ -31,7 +31,7 @@ _LEAST_SPAN = 0.002  # rad or m
 
 
 class RigCalibration:
-    """Asks for each joint in turn. A slip repeats that joint, and loses no other."""
+    """Asks for each joint in turn. A mistake repeats that joint, and loses no other."""
 
     def __init__(
         self, bus: ServoBus, ids: Sequence[int], ask: Ask, tell: Callable[[str], object]
@@ -60,8 +60,8 @@ class RigCalibration:
                 self._tell(f"\n{side}_{axis}")
                 try:
                     section[axis] = self._joint(axis)
-                except _SlipError as slip:
-                    self._tell(f"  {slip}. Once more.")
+                except _OperatorError as mistake:
+                    self._tell(f"  {mistake}. Once more.")
         return section
 
     def _joint(self, axis: str) -> Entry:
@@ -83,10 +83,10 @@ class RigCalibration:
         self._wait("Sweep it to both ends of where it may go, and press Enter.")
         direction, origin = (1 if ticks > 0 else -1), known_ticks[servo_id]
         if (swept := self._swept.get(servo_id)) is None:
-            raise _SlipError(f"Servo {servo_id} stopped answering; check its cable")
+            raise _OperatorError(f"Servo {servo_id} stopped answering; check its cable")
         low, high = sorted(known + direction * (end - origin) / per_unit for end in swept)
         if swept[1] - swept[0] < _LEAST_TRAVEL or high - low < _LEAST_SPAN:
-            raise _SlipError("It was hardly swept")
+            raise _OperatorError("It was hardly swept")
         self._free.remove(servo_id)
         return {
             "id": servo_id,
@@ -105,9 +105,9 @@ class RigCalibration:
         moves = {servo_id: self._ticks[servo_id] - ticks for servo_id, ticks in since.items()}
         servo_id = max(moves, key=lambda key: abs(moves[key]), default=None)
         if servo_id is None or abs(moves[servo_id]) < _LEAST_TRAVEL:
-            raise _SlipError("No servo moved far enough")
+            raise _OperatorError("No servo moved far enough")
         if any(2 * abs(moves[key]) > abs(moves[servo_id]) for key in moves if key != servo_id):
-            raise _SlipError("Two servos moved")
+            raise _OperatorError("Two servos moved")
         return servo_id, moves[servo_id]
 
     def _scale(self, servo_id: int, measured: float, *, linear: bool) -> float:
@@ -145,7 +145,7 @@ class RigCalibration:
             self._swept[servo_id] = min(lowest, ticks), max(highest, ticks)
 
 
-class _SlipError(Exception):
+class _OperatorError(Exception):
     """The person did not do what was asked."""
 
 

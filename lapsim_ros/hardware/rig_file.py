@@ -33,19 +33,19 @@ _TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
 @dataclass(frozen=True)
-class _Top:
+class _RigSection:
     rate: float = param(100.0, "Cycles a second", unit="Hz", low=_LOWEST_RATE, high=250.0)
 
 
 @dataclass(frozen=True)
-class _BusTop(_Top):
+class _BusSection(_RigSection):
     port: str = param("", "The serial device, or 'emulated'")
     baud: int = param(1_000_000, "The bus's speed", unit="baud")
     torque_at_exit: str = param("hold", "What the servos do at exit", choices=("hold", "release"))
 
 
 @dataclass(frozen=True)
-class _RosTop(_Top):
+class _RosSection(_RigSection):
     command_topic: str = param("", "Where the driver takes positions")
     command_type: str = param("", "Their message", choices=("Float64MultiArray", "JointState"))
     command_order: tuple[str, ...] = param((), "The controller's joints, for Float64MultiArray")
@@ -124,7 +124,7 @@ def check_bandwidth(driver: str, baud: int, servos: int) -> None:
 
 
 def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
-    top = _section(_BusTop, entries, also=tuple(Side))
+    top = _section(_BusSection, entries, also=tuple(Side))
     check_baud(driver, top.baud)
     joints = _joints(tools, lambda side, axis, entry: _bus_joint(driver, side, axis, entry))
     _refuse_duplicates(joints, "id", lambda joint: joint.id)
@@ -140,7 +140,7 @@ def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any])
 
 
 def _ros_rig(entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
-    top = _section(_RosTop, entries, also=tuple(Side))
+    top = _section(_RosSection, entries, also=tuple(Side))
     joints = _joints(tools, _ros_joint)
     _refuse_duplicates(joints, "name", lambda joint: joint.ros_name)
     names = tuple(joint.ros_name for joint in joints)

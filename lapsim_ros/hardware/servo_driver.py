@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from lapsim_ros.hardware.bus import NO_ANSWER, ServoBus, ServoError, ServoStatus
 from lapsim_ros.hardware.driver import Reading, RigError
-from lapsim_ros.hardware.grip import Grip
+from lapsim_ros.hardware.grip import GripMonitor
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint
 
 _HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a guess
@@ -21,7 +21,7 @@ class ServoDriver:
         self._bus = bus
         self._joints = {joint.name: joint for joint in rig.joints}
         self._statuses: dict[int, ServoStatus] = {}
-        self._grips: dict[RigJoint, Grip] = {}  # of the jaws that have been engaged
+        self._grips: dict[RigJoint, GripMonitor] = {}  # of the jaws that have been engaged
         self.warnings: list[str] = []  # from `configure`
 
     def configure(self) -> None:
@@ -55,7 +55,9 @@ class ServoDriver:
             ticks = self._to_ticks(positions)
             self._bus.arm(ticks)
             self._bus.write(self._bus.TORQUE, {joint.id: 1 for joint in ticks})
-        self._grips |= {joint: Grip(self._rig.rate) for joint in ticks if joint.axis == "jaw"}
+        self._grips |= {
+            joint: GripMonitor(self._rig.rate) for joint in ticks if joint.axis == "jaw"
+        }
 
     def write(self, goals: Mapping[str, float]) -> None:
         """Send goals, but only to servos that were holding at the last reading."""

@@ -10,7 +10,7 @@ from lapsim_ros.core.types.description import Description
 
 SETPOINT_LIFETIME = 0.1  # s after its arrival; it leaves the servos as long again to come to rest
 _SETTLING_TIME = 1.0  # s for which one source must have been alone, and within which it was heard
-_LINGERING = 25.0  # s; ROS goes on counting a killed publisher for up to 20
+_PUBLISHER_LEASE = 25.0  # s; ROS goes on counting a killed publisher for up to 20
 _SECOND_PUBLISHER = "a second node publishes setpoints"
 
 
@@ -23,7 +23,7 @@ class Setpoints:
         self._source: str | None = None
         self._source_changed = -math.inf
         self._replaced: dict[str, float] = {}  # sources that fell silent for good, and when
-        self._has_rival = False
+        self._has_second_source = False
 
     def on_description(self, description: Description) -> str:
         """Take the joint ranges that give the setpoints their meaning."""
@@ -44,9 +44,11 @@ class Setpoints:
 
     def on_publishers(self, count: int, now: float) -> str:
         """Take the largest number of publishers on any tool's topic, killed ones included."""
-        self._replaced = {old: at for old, at in self._replaced.items() if now - at < _LINGERING}
-        self._has_rival = count > 1 + len(self._replaced)
-        return f"the simulator restarted, or {_SECOND_PUBLISHER}" if self._has_rival else ""
+        self._replaced = {
+            old: at for old, at in self._replaced.items() if now - at < _PUBLISHER_LEASE
+        }
+        self._has_second_source = count > 1 + len(self._replaced)
+        return f"the simulator restarted, or {_SECOND_PUBLISHER}" if self._has_second_source else ""
 
     def pose(self, side: Side, now: float) -> Joints | None:
         """Return a tool's setpoint in rad and m, if it is fit to follow."""
@@ -65,7 +67,7 @@ class Setpoints:
         """Return why motion cannot be enabled, or an empty string."""
         if not self.is_heard(now):
             return "no simulator sends setpoints; start one"
-        if self._has_rival:
+        if self._has_second_source:
             return f"{_SECOND_PUBLISHER}; stop it (ROS takes 20 s to forget a killed one)"
         if now - self._source_changed < _SETTLING_TIME:
             return f"the simulator has only just restarted, or {_SECOND_PUBLISHER}; try again"

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lapsim_ros.runtime.ros.ports import RosPorts
 
 _DRAIN_SECONDS = 0.2  # for the last frame to pass through the graph before the run ends
-_REFEREE_PATIENCE = 10.0  # s; a short clip can end before there is an attempt to save
+_REFEREE_TIMEOUT = 10.0  # s; a short clip can end before there is an attempt to save
 _SLOW_RATE = 12.0  # Hz; webcams fall to this and below in dim light
 
 
@@ -99,7 +99,7 @@ class CameraNode:
             self._playback.prepare()
         elif self._playback.ended and self._ends_at is None:
             refereed = self._ports.count_publishers(topics.TASK_STATUS) > 0
-            self._ends_at = steady + (_REFEREE_PATIENCE if refereed else _DRAIN_SECONDS)
+            self._ends_at = steady + (_REFEREE_TIMEOUT if refereed else _DRAIN_SECONDS)
             self._ports.subscribe(topics.TASK_STATUS, self._on_attempt)
         elif self._ends_at is not None and steady >= self._ends_at:
             self._ports.log("the video has ended")

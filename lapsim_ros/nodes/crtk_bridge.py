@@ -64,7 +64,7 @@ class CrtkBridgeNode:
         self._targets = {side: Target(side) for side in Side}
         self._commands: dict[Side, Publisher[ToolCommand]] = {}
         self._asked_states = dict.fromkeys(Side, "ENABLED")
-        self._told_states: dict[Side, OperatingState] = {}
+        self._published_states: dict[Side, OperatingState] = {}
         self._phase = Phase.SETUP
         self._servos = BridgeState.DISABLED
         self._warned = -math.inf
@@ -83,7 +83,7 @@ class CrtkBridgeNode:
         ports.subscribe(topics.DESCRIPTION, self._on_description)
         ports.subscribe(topics.SCENE, self._on_scene, Delivery.NEWEST)
         ports.every(_REPEAT_PERIOD, self._repeat)
-        ports.every(_STATE_PERIOD, self._told_states.clear)
+        ports.every(_STATE_PERIOD, self._published_states.clear)
 
     def on_pose(self, side: Side, verb: str, position: Point, rotation: Quaternion) -> None:
         """Send a tool's grasp frame to a pose in the trainer frame."""
@@ -92,7 +92,7 @@ class CrtkBridgeNode:
                 raise ValueError("the simulator has not started")
             roll = self._scene.tool(side).setpoint.roll
             joints = joints_for_frame(self._description, side, position, rotation, roll)
-            self._aim(side, verb, joints)
+            self._set_target(side, verb, joints)
         except ValueError as error:
             self.warn(f"ignoring {side}/{verb}_cp: {error}")
 
@@ -115,8 +115,8 @@ class CrtkBridgeNode:
             self.warn(f"a script cannot home the {side} tool; see to it, and call servos/home")
         elif command == "enable" and self._is_real(side) and state.state != "ENABLED":
             self.warn(f"a script cannot enable the {side} tool; press F5, or call servos/enable")
-        self._told_states.pop(side, None)
-        self._tell_state(side)
+        self._published_states.pop(side, None)
+        self._publish_state(side)
 
     def warn(self, message: str) -> None:
         """Show a warning for a few seconds, so that a stream of mistakes does not flood the log."""
@@ -126,17 +126,17 @@ class CrtkBridgeNode:
 
     def _on_joints(self, side: Side, prefix: str, verb: str, command: JointState) -> None:
         try:
-            self._aim(side, verb, joints_in(command, side, _GROUPS[prefix]))
+            self._set_target(side, verb, joints_in(command, side, _GROUPS[prefix]))
         except ValueError as error:
             self.warn(f"ignoring {side}/{prefix}{verb}_jp: {error}")
 
-    def _aim(self, side: Side, verb: str, joints: dict[str, float]) -> None:
+    def _set_target(self, side: Side, verb: str, joints: dict[str, float]) -> None:
         if not self._settings.accept_commands:
             raise ValueError(_READ_ONLY)
         if self._asked_states[side] != "ENABLED":
             raise ValueError(f"the arm is {self._asked_states[side]}; enable it")
         self._targets[side].update(joints, self._ports.steady(), is_move=verb == "move")
-        self._tell_state(side)
+        self._publish_state(side)
         self._command(side)
 
     def _on_disabled(self, reply: Reply) -> None:
@@ -159,9 +159,9 @@ class CrtkBridgeNode:
         is_homed = not real or self._scene.tool(side).rig.valid
         return OperatingState(state, is_homed, self._targets[side].is_busy)
 
-    def _tell_state(self, side: Side) -> None:
-        if (state := self._operating_state(side)) != self._told_states.get(side):
-            self._told_states[side] = state
+    def _publish_state(self, side: Side) -> None:
+        if (state := self._operating_state(side)) != self._published_states.get(side):
+            self._published_states[side] = state
             for watcher in self.state_watchers:
                 watcher(side, state)
 
@@ -177,7 +177,7 @@ class CrtkBridgeNode:
     def _repeat(self) -> None:
         for side in Side:
             self._command(side)
-            self._tell_state(side)
+            self._publish_state(side)
         if self._ports.steady() - self._warned > _WARNING_SECONDS:
             self._ports.report(Level.OK, "running")
 

@@ -36,7 +36,7 @@ class PointVisitorNode:
         self._routes: Routes | None = None
         self._scene: Scene | None = None
         self._scene_at = -math.inf
-        self._told = 0
+        self._reported = 0
         self._commands = {side: ports.publisher(topics.COMMAND[side]) for side in Side}
         ports.subscribe(topics.DESCRIPTION, self._on_description)
         ports.subscribe(topics.SCENE, self._on_scene, topics.Delivery.NEWEST)
@@ -48,7 +48,7 @@ class PointVisitorNode:
         self._visit.interrupt()
 
     def _on_scene(self, scene: Scene) -> None:
-        if self._scene and _life(scene) != _life(self._scene):
+        if self._scene and _attempt_key(scene) != _attempt_key(self._scene):
             self._visit.interrupt()
         self._scene, self._scene_at = scene, self._ports.steady()
 
@@ -63,7 +63,7 @@ class PointVisitorNode:
             poses = {side: scene.tool(side).setpoint for side in Side}
         else:
             poses = self._visit.step(routes, scene)
-            self._tell()
+            self._report_outcomes()
         for side, pose in poses.items():
             fractions = routes.description.to_fractions(pose)
             command = ToolCommand.of(fractions, stamp=self._ports.now(), source=self._ports.name)
@@ -76,12 +76,12 @@ class PointVisitorNode:
             self._ports.log(message)
         self._ports.report(Level.OK, message)
 
-    def _tell(self) -> None:
+    def _report_outcomes(self) -> None:
         outcomes, total = self._visit.outcomes, len(self._sequence.points)
-        for outcome in outcomes[self._told :]:
+        for outcome in outcomes[self._reported :]:
             level = Level.WARN if outcome.limits else Level.OK
             self._ports.log(wording.outcome_line(outcome, total), level)
-        self._told = len(outcomes)
+        self._reported = len(outcomes)
         last = wording.outcome_line(outcomes[-1], total) if outcomes else ""
         self._ports.report(Level.OK, "visiting", done=len(outcomes), total=total, last=last)
         if self._visit.done and not self._ports.finished:
@@ -89,7 +89,7 @@ class PointVisitorNode:
             self._ports.finish()
 
 
-def _life(scene: Scene) -> tuple[int, int]:
+def _attempt_key(scene: Scene) -> tuple[int, int]:
     """Return what changes whenever the tools are put back to their starting poses."""
     return scene.simulator_id, scene.directive.attempt
 

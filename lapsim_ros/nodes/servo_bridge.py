@@ -77,7 +77,7 @@ class ServoBridgeNode:
         ports.on_shutdown(self._close)
         ports.subscribe(topics.ESTOP, self.on_estop)
         ports.subscribe(
-            topics.DESCRIPTION, lambda new: self._heed(bridge.setpoints.on_description(new))
+            topics.DESCRIPTION, lambda new: self._disable_for(bridge.setpoints.on_description(new))
         )
         for side in rig.tools:
             ports.subscribe(topics.SETPOINT[side], partial(self._on_setpoint, side))
@@ -142,12 +142,12 @@ class ServoBridgeNode:
 
     def _count_publishers(self) -> None:
         count = max(self._ports.count_publishers(topics.SETPOINT[side]) for side in self._measured)
-        self._heed(self.bridge.setpoints.on_publishers(count, self._ports.steady()))
+        self._disable_for(self.bridge.setpoints.on_publishers(count, self._ports.steady()))
 
     def _on_setpoint(self, side: Side, setpoint: ToolCommand) -> None:
-        self._heed(self.bridge.setpoints.on_setpoint(side, setpoint, self._ports.steady()))
+        self._disable_for(self.bridge.setpoints.on_setpoint(side, setpoint, self._ports.steady()))
 
-    def _heed(self, reason_to_disable: str) -> None:
+    def _disable_for(self, reason_to_disable: str) -> None:
         if reason_to_disable:
             self.bridge.disable(reason_to_disable)
 
@@ -184,7 +184,7 @@ def _start_on_ros(ports: "RosPorts", settings: ServoBridgeSettings) -> ServoBrid
     job = JobControl()
     driver = connect_ros_driver(ports, rig, rig.ros) if rig.ros else None
     node = ServoBridgeNode(ports, settings, driver, StoredFault(name, _connection(ports, rig)))
-    ports.every(_JOB_PERIOD, lambda: _heed_job_control(job, node))
+    ports.every(_JOB_PERIOD, lambda: _disable_if_suspended(job, node))
     # The node's reliable reader would never hear a button that sends with best effort.
     on_estop = ports.decoding(topics.ESTOP, node.on_estop)
     ports.node.create_subscription(
@@ -193,7 +193,7 @@ def _start_on_ros(ports: "RosPorts", settings: ServoBridgeSettings) -> ServoBrid
     return node
 
 
-def _heed_job_control(job: JobControl, node: ServoBridgeNode) -> None:
+def _disable_if_suspended(job: JobControl, node: ServoBridgeNode) -> None:
     if job.was_suspended():
         node.bridge.disable("the trainer was suspended")
 

@@ -14,7 +14,7 @@ from lapsim_ros.core.types.keys import keys_from_joy
 from lapsim_ros.core.types.standard import Joy
 
 _PERIOD = 1 / 60  # s
-_PATIENCE = 3.0  # s of silence before a warning, which lets the window open
+_SILENCE_TIMEOUT = 3.0  # s of silence before a warning, which lets the window open
 _SILENCE = {
     "keyboard": "no keys arrive, so the tools hold; they come from the viewer's window",
     "gamepad": "no gamepad is heard, so the tools hold; plug one in, for the window to read",
@@ -66,7 +66,7 @@ class TeleopNode:
 
     def _tick(self) -> None:
         now, stamp, device = self._ports.steady(), self._ports.now(), self._settings.device
-        if self._description and now - self._heard_at > _PATIENCE:
+        if self._description and now - self._heard_at > _SILENCE_TIMEOUT:
             self._ports.report(Level.WARN, _SILENCE[device])
         if self._description:
             for side, fractions in self._teleop.step(self._description, now).items():

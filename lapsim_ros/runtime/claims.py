@@ -29,7 +29,7 @@ class _Kind(Enum):
     ALIVE = auto()  # by the node, until it has left the graph
 
 
-class Presence:
+class NodeClaims:
     """A node's own claims. They show a node that was started by hand, or has outlived its run."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from lapsim_ros.core.types.commands import RigMeasurement
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import JointState, Reply
-from lapsim_ros.hardware.crtk import PATIENCE, OperatingState, grasp_frame, joints_for_frame
+from lapsim_ros.hardware.crtk import STALL_TIMEOUT, OperatingState, grasp_frame, joints_for_frame
 from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
 from lapsim_ros.nodes.crtk_bridge import CrtkBridgeNode
 from lapsim_ros.nodes.simulator import SimulatorNode
@@ -67,7 +67,7 @@ def test_one_unnamed_servo_jp_gets_there_and_then_frees_the_tool():
     assert client.position() == client.position("setpoint_js") == pytest.approx(far)
     assert client.position("jaw/measured_js") == pytest.approx([NEUTRAL.jaw])
     assert client.claimed() == [Side.LEFT]
-    client.scheduler.run(PATIENCE)
+    client.scheduler.run(STALL_TIMEOUT)
     commands = len(client.heard["left/command"])
     client.scheduler.run(0.2)
     assert len(client.heard["left/command"]) == commands
@@ -77,20 +77,20 @@ def test_a_move_is_busy_until_the_tool_is_there(description):
     client = Client()
     assert client.states[-1] == OperatingState("ENABLED", is_homed=True, is_busy=False)
     client.send("move_jp", 0, position=AWAY[:4])
-    assert client.wait_while_busy() < PATIENCE
+    assert client.wait_while_busy() < STALL_TIMEOUT
     assert client.position() == pytest.approx(AWAY[:4], abs=1e-3)
     client.send("jaw/move_jp", 0, position=(-0.3,))
-    assert client.wait_while_busy() < PATIENCE
+    assert client.wait_while_busy() < STALL_TIMEOUT
     assert client.position("jaw/measured_js") == pytest.approx([0.0], abs=1e-3)
     client.bridge.on_pose(Side.LEFT, "move", *grasp_frame(description, Side.LEFT, NEUTRAL))
-    assert client.wait_while_busy() < PATIENCE
+    assert client.wait_while_busy() < STALL_TIMEOUT
     assert client.position() == pytest.approx(NEUTRAL[:4], abs=1e-3)
 
 
 def test_a_move_ends_when_it_is_stuck_or_replaced_by_a_servo():
     client = Client()
     client.send("move_jp", 0, name=("insertion",), position=(1.0,))  # through the board
-    assert PATIENCE < client.wait_while_busy() < 10
+    assert STALL_TIMEOUT < client.wait_while_busy() < 10
     client.send("move_jp", 0, position=AWAY[:4])
     client.send("servo_jp", 0, position=NEUTRAL[:4])
     assert not client.states[-1].is_busy
@@ -175,7 +175,7 @@ def test_a_stopped_rig_drops_its_target_although_its_encoders_flicker():
         measured.publish(RigMeasurement(valid=True, following=False, joints=pose))
 
     client.ports.every(0.02, flicker)
-    client.send("servo_jp", PATIENCE + 0.1, position=AWAY[:4])
+    client.send("servo_jp", STALL_TIMEOUT + 0.1, position=AWAY[:4])
     commands = len(client.heard["left/command"])
     client.scheduler.run(0.2)
     assert len(client.heard["left/command"]) == commands > 0

@@ -5,7 +5,7 @@ import pytest
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.runtime import claims
-from lapsim_ros.runtime.claims import Presence, reserve
+from lapsim_ros.runtime.claims import NodeClaims, reserve
 
 
 @pytest.fixture
@@ -28,11 +28,11 @@ def test_only_the_same_node_namespace_and_domain_is_refused(bench, monkeypatch):
 
 
 def test_a_node_started_by_hand_counts_until_it_has_left(bench):
-    presence, gone = Presence(), threading.Event()
-    presence.enter(f"/{bench}/referee")
+    claims, gone = NodeClaims(), threading.Event()
+    claims.enter(f"/{bench}/referee")
     with pytest.raises(LapsimError, match="already running"):
         reserve(bench, ["referee"])
-    presence.leave()
-    threading.Timer(0.1, lambda: (gone.set(), presence.close())).start()
+    claims.leave()
+    threading.Timer(0.1, lambda: (gone.set(), claims.close())).start()
     with reserve(bench, ["referee"]):
         assert gone.is_set()

@@ -29,12 +29,12 @@ from lapsim_ros.runtime.transport import transport_environment
 _SETPOINT = topics.SETPOINT[Side.RIGHT]
 _SIMULATOR = "lapsim_ros.nodes.simulator"
 _TRIALS = 10
-_BRISK = 500  # ticks/s, of the fastest servo
+_MOVING_SPEED = 500  # ticks/s, of the fastest servo
 _AT_REST = 1.0  # ticks from where a servo ends up
 _WATCH_SECONDS = 0.45
 _SAMPLE_PERIOD = 0.002  # s
 _SPEED_PERIOD = 0.03  # s
-_PATIENCE = 120.0  # s
+_TIMEOUT = 120.0  # s
 
 
 class RigDemo(NamedTuple):
@@ -48,14 +48,14 @@ class RigDemo(NamedTuple):
 
     def wait_until_moving(self) -> None:
         """Return while the rig follows its setpoints briskly."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _TIMEOUT
         while time.monotonic() < deadline:
             self.check_alive()
             self.watch.drain()
             states, before = self.watch.signals[topics.SERVO_STATE], self.servos.look("shaft")
             time.sleep(_SPEED_PERIOD)
-            brisk = _apart(before, self.servos.look("shaft")) > _BRISK * _SPEED_PERIOD
-            if brisk and states and states[-1].state is BridgeState.ENABLED:
+            moving = _apart(before, self.servos.look("shaft")) > _MOVING_SPEED * _SPEED_PERIOD
+            if moving and states and states[-1].state is BridgeState.ENABLED:
                 return
         raise LapsimError("the emulated rig did not move; run `lapsim doctor`")
 

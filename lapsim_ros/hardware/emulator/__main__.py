@@ -1,6 +1,6 @@
 """The emulator's process: a chain of servos behind a pseudo-terminal, steered through stdin.
 
-Each line in is a JSON list of a method of `_Bench` and its arguments, and gets one line out.
+Each line in is a JSON list of a method of `_Server` and its arguments, and gets one line out.
 The process ends when stdin closes, so it cannot outlive its parent, however that dies.
 """
 
@@ -23,7 +23,7 @@ _TCGETS2 = 0x802C542A  # unlike tcgetattr, it also gives rates that have no B co
 _OUTPUT_SPEED = 10  # its index in struct termios2, as 32-bit words
 
 
-class _Bench:
+class _Server:
     """The chain with its port and clock, and a hand that can meddle with them."""
 
     def __init__(self, chain: Chain, port: Path, real_time: bool) -> None:
@@ -84,18 +84,18 @@ def main() -> None:
     family, baud, shafts, real_time = json.loads(sys.stdin.readline())
     with tempfile.TemporaryDirectory(prefix="lapsim-servos-") as folder, suppress(BrokenPipeError):
         port = Path(folder) / "port"
-        bench = _Bench(Chain(family, baud, dict(shafts)), port, real_time)
+        server = _Server(Chain(family, baud, dict(shafts)), port, real_time)
         _answer(str(port))
         while True:
-            ready, _, _ = select.select([sys.stdin.fileno(), *bench.terminal[:1]], [], [])
-            bench.keep_time()
-            if bench.terminal:
-                bench.serve_port()
+            ready, _, _ = select.select([sys.stdin.fileno(), *server.terminal[:1]], [], [])
+            server.keep_time()
+            if server.terminal:
+                server.serve_port()
             if sys.stdin.fileno() in ready:
                 if not (line := sys.stdin.readline()):
                     return
                 method, *arguments = json.loads(line)
-                _answer(getattr(bench, method)(*arguments))
+                _answer(getattr(server, method)(*arguments))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ _ASK_PERIOD = 0.5  # s
 _UNNAMED = "a new subscriber"
 
 
-class _Inquiry:
+class _ParameterQuery:
     """The questions to one subscriber's node."""
 
     def __init__(self, node: Node) -> None:
@@ -85,7 +85,7 @@ class Controllers:
         self._node = node
         self._publisher = publisher
         self._warn = warn
-        self._inquiries: dict[bytes, _Inquiry] = {}
+        self._queries: dict[bytes, _ParameterQuery] = {}
         self._listeners: list[Listener] = []
         self._count, self._looked = 0, -math.inf
         self._unchecked = False
@@ -102,20 +102,20 @@ class Controllers:
 
     def _look(self) -> None:
         topic = self._publisher.topic_name
-        before, self._inquiries, self._listeners = self._inquiries, {}, []
+        before, self._queries, self._listeners = self._queries, {}, []
         for info in self._node.get_subscriptions_info_by_topic(topic):
             key = bytes(info.endpoint_gid)
-            inquiry = self._inquiries[key] = (
-                before.pop(key) if key in before else _Inquiry(self._node)
+            query = self._queries[key] = (
+                before.pop(key) if key in before else _ParameterQuery(self._node)
             )
-            self._listeners.append(inquiry.pursue(info.node_name, info.node_namespace))
+            self._listeners.append(query.pursue(info.node_name, info.node_namespace))
         for gone in before.values():
             gone.close()
         if any(listener.joints for listener in self._listeners):  # so the others merely watch
-            asked = zip(self._listeners, self._inquiries.values(), strict=True)
+            asked = zip(self._listeners, self._queries.values(), strict=True)
             self._listeners = [
-                listener._replace(answered=listener.answered or inquiry.is_overdue)
-                for listener, inquiry in asked
+                listener._replace(answered=listener.answered or query.is_overdue)
+                for listener, query in asked
             ]
         was_unchecked = self._unchecked
         self._unchecked = bool(self._listeners) and all(

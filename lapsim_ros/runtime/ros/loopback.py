@@ -17,7 +17,7 @@ from lapsim_ros.runtime.transport import transport_environment
 
 _PICTURE_BYTES = 640 * 480 * 3
 _PERIOD_SECONDS = 0.1
-_PATIENCE_SECONDS = 15.0
+_TIMEOUT = 15.0
 
 
 def exchange_picture(fix: str) -> str:
@@ -31,7 +31,7 @@ def exchange_picture(fix: str) -> str:
     node.create_subscription(Image, topic, received.append, qos_profile_sensor_data)
     sender = multiprocessing.get_context("spawn").Process(target=_send, args=(topic,))
     sender.start()
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT
     while not received and time.monotonic() < deadline:
         rclpy.spin_once(node, timeout_sec=_PERIOD_SECONDS)
     sender.terminate()
@@ -50,7 +50,7 @@ def _send(topic: str) -> None:
     publisher = node.create_publisher(Image, topic, 1)
     picture = Image()
     picture.data.frombytes(bytes(_PICTURE_BYTES))
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT
     while rclpy.ok() and time.monotonic() < deadline:
         publisher.publish(picture)
         time.sleep(_PERIOD_SECONDS)

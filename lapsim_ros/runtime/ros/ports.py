@@ -26,7 +26,7 @@ T = TypeVar("T")
 _LOSSLESS_DEPTH = 1000  # about 15 s of scenes
 _SETTINGS_DEPTH = 64  # one for each node, and to spare
 _WARNING_PERIOD = 5.0  # s
-_FAREWELL_SECONDS = 0.3
+_PEER_TIMEOUT = 0.3
 
 
 def message_class(type_name: str) -> Any:
@@ -191,7 +191,7 @@ class RosPorts(Ports):
         """Call a service."""
         self.prepare_call(service)
         client = self._clients[service]
-        if not client.wait_for_service(timeout_sec=_FAREWELL_SECONDS):
+        if not client.wait_for_service(timeout_sec=_PEER_TIMEOUT):
             on_reply(Reply.unavailable(service))
             return
         client.call_async(Trigger.Request()).add_done_callback(
@@ -212,4 +212,4 @@ class RosPorts(Ports):
     def flush(self) -> None:
         """Give the last latched messages, such as a result, a moment to arrive."""
         for publisher in self._latched:
-            publisher.wait_for_all_acked(Duration(seconds=_FAREWELL_SECONDS))
+            publisher.wait_for_all_acked(Duration(seconds=_PEER_TIMEOUT))

@@ -15,7 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError
 from lapsim_ros.runtime.announce import Announcer
-from lapsim_ros.runtime.claims import Presence
+from lapsim_ros.runtime.claims import NodeClaims
 from lapsim_ros.runtime.ros.deadline import exit_if_stuck
 from lapsim_ros.runtime.ros.executor import Executor
 from lapsim_ros.runtime.ros.parameters import declare_settings
@@ -33,11 +33,11 @@ _CRASH_EXIT_CODE = 1
 def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], object]) -> int:
     """Run one node until a signal or `finish()`. Return 0, or 2 after one line on bad input."""
     signals: list[int] = []
-    presence = Presence()
+    claims = NodeClaims()
 
     def on_signal(number: int, _frame: object) -> None:
         signals.append(number)
-        presence.leave()
+        claims.leave()
 
     # Our own handlers keep the context alive, so that a node can still publish its last words.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -45,21 +45,21 @@ def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], 
     exit_code, ros = _CRASH_EXIT_CODE, ExitStack()
     try:
         node = ros.enter_context(_ros_node(name))
-        presence.enter(node.get_fully_qualified_name())
-        _live(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
+        claims.enter(node.get_fully_qualified_name())
+        _spin(RosPorts(node, name), settings_type, wiring, lambda: bool(signals))
         exit_code = 0
     except LapsimError as error:
         sys.stderr.write(f"{name}: {error}\n")
         exit_code = BAD_INPUT_EXIT_CODE
     finally:
-        presence.leave()
+        claims.leave()
         # A second signal must not turn a clean exit into a failed one while Python unloads.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
         # Fast DDS 2.14 can spin for ever if it hears of another node's leaving as this one leaves.
         with exit_if_stuck(_TEARDOWN_SECONDS, exit_code):
             ros.close()
-        presence.close()
+        claims.close()
     return exit_code
 
 
@@ -75,7 +75,7 @@ def _ros_node(name: str) -> Iterator[Node]:
         rclpy.try_shutdown()
 
 
-def _live(
+def _spin(
     ports: RosPorts,
     settings_type: type[T],
     wiring: Callable[[RosPorts, T], object],

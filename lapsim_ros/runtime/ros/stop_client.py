@@ -54,7 +54,7 @@ class StopClient:
             self._node.destroy_node()
             self._context.try_shutdown()
 
-    def insist(self, seconds: float) -> str:
+    def request_stop(self, seconds: float) -> str:
         """Keep asking for some time. Return the fault's reason once there is one."""
         end = time.monotonic() + seconds
         while not self._fault and time.monotonic() < end:
