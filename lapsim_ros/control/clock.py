@@ -10,7 +10,10 @@ _JUMP = 2 * LONGEST_FRAME_GAP  # s that a jump of the clock is taken to last
 
 
 class FrameClock:
-    """Rejects frames that repeat or come late, and follows a clock that jumps back for good."""
+    """Turns capture stamps into time steps.
+
+    It rejects frames that repeat or come late, and follows a clock that jumps back for good.
+    """
 
     def __init__(self) -> None:
         self._newest = -math.inf

@@ -4,7 +4,7 @@ import numpy as np
 
 from lapsim_ros.control.steering import Deflection
 
-_SHUT = 0.25  # jaw at or below which a ring may be held
+_SHUT = 0.25  # jaw at or below which an object may be held
 
 
 class Clutch:
@@ -24,7 +24,7 @@ class Clutch:
             self._frozen = held
             self._keeping_shut = self._last.jaw <= _SHUT
             return self._last
-        # A ring stays held until the hand has pinched again, however it came back.
+        # An object stays held until the hand has pinched again, however it came back.
         self._keeping_shut &= hand.jaw > _SHUT
         jaw = self._last.jaw if self._last and self._keeping_shut else hand.jaw
         self._last = Deflection._make([*(place - self._offset).tolist(), jaw])

@@ -35,7 +35,7 @@ class ShapeChange(NamedTuple):
 
 
 class ShapeMeter:
-    """Compares each frame's hand with the shape that it last settled in."""
+    """Measures how far a hand's shape is from the one that it last settled in."""
 
     def __init__(self, hand: Features) -> None:
         self._outline = _ChangeMeter(_outline(hand), _OUTLINE_DEADBAND, _INITIAL_CHANGE)

@@ -58,7 +58,7 @@ class Place(NamedTuple):
 
 
 class PalmEstimator:
-    """Follows one calibrated hand, with an `Axis` for each coordinate."""
+    """Estimates one calibrated palm's position, with an `Axis` for each coordinate."""
 
     def __init__(self, home: HandCalibration, hand: Features) -> None:
         """Start from where the landmarks of a first frame put the hand."""

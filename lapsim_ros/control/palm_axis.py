@@ -48,7 +48,7 @@ class Errors:
 
 
 class Axis:
-    """One coordinate of one palm.
+    """Estimates one coordinate of one palm.
 
     Attributes:
         estimate: Where the palm is believed to be.

@@ -25,7 +25,7 @@ class Push(NamedTuple):
 
 
 class Teleop:
-    """Integrates pushes into targets that never wind up far from the tools' setpoints."""
+    """Integrates rate inputs into tool targets, with anti-windup against the setpoints."""
 
     def __init__(self) -> None:
         self.speed = Speed.NORMAL

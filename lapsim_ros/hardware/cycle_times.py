@@ -4,7 +4,7 @@ from collections import deque
 
 
 class CycleTimes:
-    """Keeps the start and length of some recent cycles, in seconds."""
+    """Measures the rate and length of the latest cycles. Times are in seconds."""
 
     def __init__(self, kept: int) -> None:
         self._cycles: deque[tuple[float, float]] = deque(maxlen=kept)

@@ -1,4 +1,4 @@
-"""The one interface behind which every kind of rig stands."""
+"""The interface that every kind of rig implements."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol

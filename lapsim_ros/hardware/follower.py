@@ -17,7 +17,10 @@ _SHAFT = slice(0, 3)  # the joints that place the tip
 
 
 class Follower:
-    """Moves all joints along one straight line, since that is the path the simulator checked."""
+    """Advances one tool's goal towards its setpoint.
+
+    All joints move along one straight line, since that is the path the simulator checked.
+    """
 
     def __init__(self, joints: Sequence[RigJoint], pose: Joints) -> None:
         """Start where the tool stands, and wait there until a setpoint meets it."""

@@ -5,7 +5,7 @@ _SLACK = 10  # ticks; less is neither a push nor progress
 
 
 class GripMonitor:
-    """One jaw's servo, watched once a cycle."""
+    """Decides, once a cycle, whether one jaw's servo should ease its grip."""
 
     def __init__(self, rate: float) -> None:
         self.goal: int | None = None  # in ticks

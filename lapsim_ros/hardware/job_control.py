@@ -6,7 +6,7 @@ import psutil
 
 
 class JobControl:
-    """Keeps this process running when its job is suspended, so that it can still hear a stop."""
+    """Detects that the job is suspended, and keeps this process running to hear a stop."""
 
     def __init__(self) -> None:
         self._parent = psutil.Process().parent()

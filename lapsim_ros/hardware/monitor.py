@@ -1,4 +1,4 @@
-"""Tells a rig's faults from its hiccups. Each check raises a `RigError` that names the joint."""
+"""Tell a rig's faults from glitches. Each check raises a `RigError` that names the joint."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ _PROGRESS = 1 / 16  # of max_error
 
 
 class Monitor:
-    """Remembers for how long each joint has been silent, or behind its goal."""
+    """Detects a rig's faults, from how long each joint has been silent or behind its goal."""
 
     def __init__(self, joints: Sequence[RigJoint], silence_hint: str) -> None:
         self._joints = joints

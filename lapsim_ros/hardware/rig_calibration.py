@@ -1,4 +1,4 @@
-"""Learn a rig's joints while a person moves them with torque off, and word the rig file."""
+"""Learn a rig's joints while a person moves them with torque off, and format the rig file."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,12 +26,12 @@ _POSES = {  # the known pose, and which way is positive
 }
 _FIRST_SPEEDS = Joints(yaw=0.3, pitch=0.3, insertion=0.02, roll=1.0, jaw=1.0)  # cautious ones
 _FIRST_TORQUE = 0.5
-_LEAST_TRAVEL = 40  # ticks; less may be play in the gears
+_LEAST_TRAVEL = 40  # ticks; less may be backlash
 _LEAST_SPAN = 0.002  # rad or m
 
 
 class RigCalibration:
-    """Asks for each joint in turn. A mistake repeats that joint, and loses no other."""
+    """Calibrates a rig joint by joint. A mistake repeats that joint, and loses no other."""
 
     def __init__(
         self, bus: ServoBus, ids: Sequence[int], ask: Ask, tell: Callable[[str], object]
@@ -150,7 +150,7 @@ class _OperatorError(Exception):
 
 
 def rig_file_text(driver: str, port: str, baud: int, tools: dict[Side, dict[str, Entry]]) -> str:
-    """Word a rig file."""
+    """Return a rig file's text."""
     top = {"version": FORMAT_VERSION, "driver": driver, "port": port, "baud": baud}
     content = top | {"torque_at_exit": "hold"} | {str(side): tool for side, tool in tools.items()}
     return (

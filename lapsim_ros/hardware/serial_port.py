@@ -1,4 +1,4 @@
-"""The serial port that both makers' SDKs talk through.
+"""The serial port that the makers' SDKs talk through.
 
 It takes the place of their `PortHandler`, which spins a core while it waits, goes by the wall
 clock, and lets two programs share a bus.

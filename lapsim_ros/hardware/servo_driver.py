@@ -46,7 +46,7 @@ class ServoDriver:
         }
 
     def objection(self) -> str:
-        """Object to nothing: `configure` has checked the servos."""
+        """Return none: `configure` has checked the servos."""
         return ""
 
     def engage(self, positions: Mapping[str, float]) -> None:

@@ -15,7 +15,10 @@ _SECOND_PUBLISHER = "a second node publishes setpoints"
 
 
 class Setpoints:
-    """The `on_...` methods return why motion must now be disabled, or an empty string."""
+    """Checks and keeps each tool's latest setpoint.
+
+    The `on_...` methods return why motion must now be disabled, or an empty string.
+    """
 
     def __init__(self, tools: Iterable[Side]) -> None:
         self.description: Description | None = None

@@ -25,7 +25,7 @@ _NICENESS = 5
 
 
 class CalibrationNode:
-    """Runs the guide as the referee directs, or alone if there is no referee."""
+    """Calibrates the operator, as the referee directs or alone if there is none."""
 
     def __init__(self, ports: Ports, settings: CalibrationSettings) -> None:
         self._ports = ports

@@ -31,7 +31,7 @@ _SLOW_RATE = 12.0  # Hz; webcams fall to this and below in dim light
 
 
 class CameraNode:
-    """Publishes each frame once, stamped at its capture."""
+    """Publishes a webcam's or a video's frames, each once and stamped at its capture."""
 
     def __init__(self, ports: Ports, settings: CameraSettings) -> None:
         self._ports = ports
@@ -125,7 +125,7 @@ class CameraNode:
 
 
 class _RosCamera(CameraNode):
-    """Also sends JPEG to whoever asks, as for another host, and knows its listeners by name."""
+    """The camera on ROS. It adds JPEG for other hosts, and finds the tracker by name."""
 
     _ports: "RosPorts"
 

@@ -19,7 +19,7 @@ _RECORD_WAIT = 3.0  # s that a restarted mapper gives the latched record to arri
 
 
 class CommandMapperNode:
-    """Answers every frame with a command for each tool."""
+    """Maps tracked hands to tool commands, one for each tool and frame."""
 
     def __init__(self, ports: Ports, settings: CommandMapperSettings) -> None:
         self._ports = ports

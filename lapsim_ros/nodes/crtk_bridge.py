@@ -52,7 +52,10 @@ _STATES_KEPT = 10
 
 
 class CrtkBridgeNode:
-    """The joint topics. The others need ROS's messages, and use the methods and the watchers."""
+    """Lets CRTK clients read and command the tools.
+
+    It has the joint topics. Those that need ROS's messages attach to its methods and watchers.
+    """
 
     def __init__(self, ports: Ports, settings: CrtkBridgeSettings) -> None:
         self.watchers: list[Callable[[Scene, Description], object]] = []

@@ -25,7 +25,7 @@ _NO_PICTURES = f"no pictures on {topics.CAMERA_IMAGE.name}; check the camera or 
 
 
 class HandTrackerNode:
-    """Answers each picture that it has time for with one `Hands`."""
+    """Tracks hands in the camera's pictures, skipping those that it has no time for."""
 
     def __init__(self, ports: Ports, settings: HandTrackerSettings) -> None:
         self._ports = ports
@@ -74,7 +74,7 @@ class HandTrackerNode:
 
 
 class _RosHandTracker(HandTrackerNode):
-    """Takes pictures from any driver: raw or compressed, reliable or best effort."""
+    """The tracker on ROS. It reads any driver: raw or compressed, reliable or best effort."""
 
     _ports: "RosPorts"
 

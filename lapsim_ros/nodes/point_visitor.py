@@ -23,7 +23,10 @@ _SERVOS = "the servos to follow; enable them"
 
 
 class PointVisitorNode:
-    """Moves only while the referee allows it and any servos follow; ends the run when done."""
+    """Steers the tools to each saved point in turn, and then ends the run.
+
+    It moves only while the referee allows it and any servos follow.
+    """
 
     def __init__(self, ports: Ports, settings: PointVisitorSettings) -> None:
         if not settings.points:

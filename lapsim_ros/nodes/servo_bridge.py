@@ -46,7 +46,7 @@ def read_rig(settings: ServoBridgeSettings) -> Rig:
 
 
 class ServoBridgeNode:
-    """Wires a `Bridge`. Without a `driver`, it opens the rig file's servo bus."""
+    """Drives a rig from the setpoints. Without a `driver`, it opens the rig's servo bus."""
 
     def __init__(
         self,

@@ -22,7 +22,10 @@ _SILENCE = {
 
 
 class TeleopNode:
-    """Commands both tools all the time, so that they hold when the device falls silent."""
+    """Turns keys or a gamepad into tool commands.
+
+    It commands both tools all the time, so that they hold when the device falls silent.
+    """
 
     def __init__(self, ports: Ports, settings: TeleopSettings) -> None:
         self._ports = ports

@@ -30,7 +30,7 @@ class _Kind(Enum):
 
 
 class NodeClaims:
-    """A node's own claims. They show a node that was started by hand, or has outlived its run."""
+    """Marks a node as running, even one that was started by hand or has outlived its run."""
 
     def __init__(self) -> None:
         self._claims: dict[_Kind, socket.socket | None] = {}

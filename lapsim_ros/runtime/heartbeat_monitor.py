@@ -8,7 +8,7 @@ _MISSED_BEATS = 3
 
 
 class HeartbeatMonitor:
-    """Keeps each node's latest report. A node counts once it has been heard."""
+    """Tells which nodes are silent or unhealthy. A node counts once it has been heard."""
 
     def __init__(self, ports: Ports, *, announce: bool = False) -> None:
         """Listen to `/diagnostics`; with `announce`, also name silent nodes there.

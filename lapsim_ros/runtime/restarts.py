@@ -1,4 +1,4 @@
-"""How long to bear with a node, under `lapsim run` and `ros2 launch` alike."""
+"""When to give up on a node, under `lapsim run` and `ros2 launch` alike."""
 
 import time
 from collections import defaultdict
@@ -11,7 +11,7 @@ RESTART_WINDOW = 30.0  # s
 
 
 class RestartBudget:
-    """Tells a passing fault from a node that will never run."""
+    """Limits a node's restarts, to tell a passing fault from a node that will never run."""
 
     def __init__(self) -> None:
         self._restarts: dict[str, list[float]] = defaultdict(list)

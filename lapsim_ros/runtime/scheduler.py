@@ -41,7 +41,10 @@ class _Shared:
 
 
 class Scheduler:
-    """Delivers every signal in order and at once, then moves the clock to the next timer."""
+    """Runs nodes on a virtual clock.
+
+    It delivers every signal in order and at once, then moves the clock to the next timer.
+    """
 
     def __init__(self) -> None:
         """Start with no nodes, at time zero."""

@@ -1,4 +1,4 @@
-"""The bridge as a ROS node that follows setpoints of its own, for `hardware.benchmark`."""
+"""The bridge as a ROS node that follows setpoints of its own, for `lapsim bench`."""
 
 import json
 import math

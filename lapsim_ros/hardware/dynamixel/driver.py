@@ -33,7 +33,10 @@ _LONG_GAP = 0.1  # s between polls, after which the watchdog may have tripped
 
 
 class DynamixelBus(ServoBus):
-    """Each poll reads every position. Health takes a second question, so it is read in turns."""
+    """A bus of Dynamixel servos.
+
+    Each poll reads every position. Health takes a second request, so it is read in turns.
+    """
 
     MODELS = reg.MODELS
     BAUD_RATES = (9_600, 57_600, 115_200, 1_000_000, 2_000_000, 3_000_000, 4_000_000)

@@ -63,7 +63,7 @@ def _crc(data: bytes) -> bytes:
 
 
 class DynamixelServo(Servo):
-    """It leaves the factory in position mode, with the longest return delay."""
+    """An emulated Dynamixel, at first in position mode and with the longest return delay."""
 
     address_size = 2
     waits_its_turn = True

@@ -24,7 +24,7 @@ _OUTPUT_SPEED = 10  # its index in struct termios2, as 32-bit words
 
 
 class _Server:
-    """The chain with its port and clock, and a hand that can meddle with them."""
+    """Serves a chain on a pseudo-terminal, and the requests that inject faults into it."""
 
     def __init__(self, chain: Chain, port: Path, real_time: bool) -> None:
         self._chain = chain

@@ -18,7 +18,7 @@ _BITS_PER_BYTE = 10  # with the start and stop bits
 
 
 class Chain:
-    """One bus. `servos` keeps them under the ids that they were made with."""
+    """The emulated servos of one bus. `servos` keeps them under their first ids."""
 
     def __init__(self, family: str, baud: int, shafts: dict[int, float]) -> None:
         self._family = emulated_type(family)

@@ -1,4 +1,4 @@
-"""Start emulated servos in a process of their own, and meddle with them as a hand would."""
+"""Start emulated servos in a process of their own, and inject faults into them."""
 
 import json
 import subprocess
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 
 class Emulator:
-    """Servos behind the serial device `port`, each known by the id that it started with."""
+    """Emulated servos behind the serial device `port`, each known by its first id."""
 
     def __init__(
         self, family: str, baud: int, shafts: Mapping[int, float], *, real_time: bool = True

@@ -1,4 +1,4 @@
-"""What both servo families share: a register table, a shaft that lags, and faults to inject."""
+"""What the emulated servos share: a register table, a shaft that lags, and faults to inject."""
 
 import math
 from abc import ABC, abstractmethod

@@ -30,7 +30,10 @@ _REPLY_OVERHEAD = 6  # bytes around the data
 
 
 class FeetechBus(ServoBus):
-    """A goal switches torque on, so each poll checks every servo for a restart."""
+    """A bus of Feetech servos.
+
+    A goal switches torque on, so each poll checks every servo for a restart.
+    """
 
     MODELS = reg.MODELS
     BAUD_RATES = (1_000_000, 500_000, 250_000, 128_000, 115_200, None, 57_600, 38_400)

@@ -38,7 +38,10 @@ def _signed(word: int, sign_bit: int) -> int:
 
 
 class FeetechServo(Servo):
-    """Writing a goal switches its torque on. Settings last only if written while unlocked."""
+    """An emulated Feetech.
+
+    Writing a goal switches its torque on. Settings last only if written while unlocked.
+    """
 
     address_size = 1
     waits_its_turn = False

@@ -29,7 +29,7 @@ _TRANSPORTS = {"auto": (_RAW, _COMPRESSED), "raw": (_RAW,), "compressed": (_COMP
 
 
 class CameraFeed:
-    """Keeps one subscription to the newest picture, matched to whoever publishes now.
+    """Receives the newest picture, by a subscription that matches the present publisher.
 
     A reliable reader hears nothing from a best-effort driver, while a best-effort reader loses
     most large pictures from a driver with default buffers. So this follows the publisher.

@@ -27,7 +27,7 @@ _UNNAMED = "a new subscriber"
 
 
 class _ParameterQuery:
-    """The questions to one subscriber's node."""
+    """The request for the parameters of one subscriber's node."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -79,7 +79,7 @@ class _ParameterQuery:
 
 
 class Controllers:
-    """The subscribers of a publisher. One that restarts is asked anew."""
+    """Finds out which controllers subscribe to a publisher. One that restarts is asked anew."""
 
     def __init__(self, node: Node, publisher: Any, warn: Callable[[str], object]) -> None:
         self._node = node

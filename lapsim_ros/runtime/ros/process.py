@@ -39,7 +39,7 @@ def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], 
         signals.append(number)
         claims.leave()
 
-    # Our own handlers keep the context alive, so that a node can still publish its last words.
+    # Our own handlers keep the context alive, so that a node can still publish as it shuts down.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, on_signal)
     exit_code, ros = _CRASH_EXIT_CODE, ExitStack()

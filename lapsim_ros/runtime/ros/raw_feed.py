@@ -40,7 +40,7 @@ class _Reader:
 
 
 class RawFeed:
-    """Hands over messages in their order of arrival, across all topics."""
+    """Receives serialized messages for the recorder, in order of arrival across all topics."""
 
     def __init__(
         self,

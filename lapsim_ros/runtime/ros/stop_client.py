@@ -23,7 +23,7 @@ _TEARDOWN_SECONDS = 2
 
 
 class StopClient:
-    """A short-lived node in the trainer's namespace."""
+    """Stops a trainer's servos, as a short-lived node in its namespace."""
 
     def __init__(self, namespace: str) -> None:
         self._context = rclpy.Context()

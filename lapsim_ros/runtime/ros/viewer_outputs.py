@@ -75,7 +75,7 @@ class Outputs:
             self._ports.on_shutdown(self._view.close)
         try:
             pixels = self._view.picture(_IMAGE_SIZE)
-        except LapsimError as error:  # An onlooker must not end the exercise.
+        except LapsimError as error:  # A subscriber must not end the exercise.
             self._can_draw = False
             self._ports.report(Level.ERROR, str(error))
             return
