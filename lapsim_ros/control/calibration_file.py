@@ -9,6 +9,7 @@ import yaml
 
 from lapsim_ros.control.calibration_settings import PROFILES, CalibrationSettings
 from lapsim_ros.control.record import check_record
+from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.paths import user_data_dir
@@ -47,13 +48,9 @@ def save(record: Calibration, name: str) -> Path:
     path = locate(name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.parent / f".{path.name}.{os.getpid()}"
-        try:
-            text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
+        with atomic_write(path) as partial:
+            partial.write_text(text, encoding="utf-8")
     except OSError as error:
         raise LapsimError(
             f"cannot save the calibration as {path} ({error.strerror}); choose another name or path"

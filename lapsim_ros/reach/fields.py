@@ -1,10 +1,10 @@
 """What the surface and point files share: checking their keys, and writing them safely."""
 
-import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.parameter_values import Rule, coerce
 
@@ -33,9 +33,5 @@ def write_whole(path: Path, text: str) -> None:
     """Replace a file all at once, so that a crash leaves the old one. It may raise `OSError`."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8", errors="surrogateescape")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_write(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="surrogateescape")

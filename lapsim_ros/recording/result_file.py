@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.task import (
@@ -83,13 +84,14 @@ def release_space(path: Path) -> None:
 
 def write_result(path: Path, saved: SavedResult) -> None:
     """Write the file so that a reader sees all of it or none. It may raise `OSError`."""
-    partial = _partial(path)
-    with partial.open("r+b" if partial.exists() else "wb") as file:
+    with (
+        atomic_write(path, reserved=_partial(path)) as partial,
+        partial.open("r+b" if partial.exists() else "wb") as file,
+    ):
         file.write(_layout(to_document(saved)).encode(errors="backslashreplace"))
         file.truncate()
         file.flush()
         os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def read_result(path: Path) -> SavedResult:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mcap.writer import Writer
 
+from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.conversions.message_types import definition
 from lapsim_ros.recording.bags.format import (
     METADATA_FILE,
@@ -64,9 +65,8 @@ class BagWriter:
         """Write the index and `metadata.yaml`."""
         try:
             information = bag_information([*self._closed, self._file.close()])
-            partial = self._folder / f".{METADATA_FILE}"
-            partial.write_text(to_yaml({"rosbag2_bagfile_information": information}), "utf-8")
-            partial.replace(self._folder / METADATA_FILE)
+            with atomic_write(self._folder / METADATA_FILE) as partial:
+                partial.write_text(to_yaml({"rosbag2_bagfile_information": information}), "utf-8")
         finally:
             self.abandon()
 
@@ -155,19 +155,17 @@ def _mend(path: Path) -> FileSummary:
     torn = McapFile(path)
     if torn.summary.complete:
         return torn.summary
-    partial = path.with_suffix(".partial")
-    partial.unlink(missing_ok=True)
-    mended = _FileWriter(partial)
-    try:
-        for message in torn.messages(torn.summary.channels):
-            mended.write(message.channel, message)
-        mended.summary.path = path
-        mended.close()
-        path.rename(path.with_name(path.name + TORN_SUFFIX))
-        partial.rename(path)
-    finally:
-        mended.abandon()
+    with atomic_write(path) as partial:
         partial.unlink(missing_ok=True)
+        mended = _FileWriter(partial)
+        try:
+            for message in torn.messages(torn.summary.channels):
+                mended.write(message.channel, message)
+            mended.summary.path = path
+            mended.close()
+        finally:
+            mended.abandon()
+        path.rename(path.with_name(path.name + TORN_SUFFIX))
     return mended.summary
 
 
