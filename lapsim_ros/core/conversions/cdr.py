@@ -2,22 +2,31 @@
 
 import struct
 from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
+from rosbags.typesys import get_types_from_msg
 
 from lapsim_ros.core.conversions.convert import Constructor, Converter, message_type
-from lapsim_ros.core.conversions.message_types import fields, is_own, store_with, typestore
-from lapsim_ros.core.conversions.quick_decode import reader_for
+from lapsim_ros.core.conversions.message_types import fields, store_with
 
 T = TypeVar("T")
 
 ENCAPSULATION_BYTES = 4  # before the fields; alignment counts from after them
 _BIG_ENDIAN, _LITTLE_ENDIAN = b"\x00\x00", b"\x00\x01"
-_STAMP_BYTES = 8
+# The fields that a `Scene` begins with, up to its directive's attempt.
+_SCENE_START = """
+std_msgs/Header header
+uint32 simulator_id
+uint64 step
+uint32 physics_steps
+float64 timestep
+std_msgs/Header directive_header
+uint32 attempt
+"""
 
 
 class Codec:
@@ -34,15 +43,8 @@ class Codec:
 
     def decode(self, signal_type: type[T], data: bytes) -> T:
         """Return the signal in some CDR; raise `ValueError` if it makes no sense."""
-        type_name = message_type(signal_type)
-        if not (is_own(type_name) and data.startswith(_LITTLE_ENDIAN)):
-            return self._converter.to_signal(signal_type, decode_message(type_name, data))
-        read = reader_for(cast("type", signal_type))
-        try:
-            signal: T = read(data[ENCAPSULATION_BYTES:], 0)[0]
-        except struct.error as error:
-            raise ValueError(f"a {type_name} is cut short") from error
-        return signal
+        message = decode_message(message_type(signal_type), data)
+        return self._converter.to_signal(signal_type, message)
 
 
 def decode_message(type_name: str, data: bytes) -> Any:
@@ -50,7 +52,7 @@ def decode_message(type_name: str, data: bytes) -> Any:
     if not data.startswith((_LITTLE_ENDIAN, _BIG_ENDIAN)):
         raise ValueError(f"a {type_name} is not in CDR")
     # `deserialize_cdr` would refuse the spare bytes that rclpy's `serialize_message` can leave.
-    store = typestore()
+    store = store_with(type_name)
     layout = store.get_msgdef(type_name)
     read = layout.deserialize_cdr_le if data[1] else layout.deserialize_cdr_be
     try:
@@ -69,28 +71,15 @@ class ScenePlace(NamedTuple):
 
 def place_of_scene(data: bytes) -> ScenePlace:
     """Read three fields of a serialized `Scene`, for a small part of the cost of decoding it."""
-    try:
-        order = "<" if data[1] else ">"
-        body = memoryview(data)[ENCAPSULATION_BYTES:]
-        at = _after_header(body, 0, order)
-        (simulator_id,) = struct.unpack_from(f"{order}I", body, at)
-        at = _aligned(at + 4, 8)
-        step_fields = f"{order}QI4xd"  # step, physics_steps, padding, timestep
-        step, _, _ = struct.unpack_from(step_fields, body, at)
-        at = _after_header(body, at + struct.calcsize(step_fields), order)
-        (attempt,) = struct.unpack_from(f"{order}I", body, at)
-    except (IndexError, struct.error) as error:
-        raise ValueError("the scene is cut short") from error
-    return ScenePlace(simulator_id, step, attempt)
+    start = decode_message(_scene_start_type(), data)
+    return ScenePlace(start.simulator_id, start.step, start.attempt)
 
 
-def _after_header(body: memoryview, at: int, order: str) -> int:
-    (frame_length,) = struct.unpack_from(f"{order}I", body, at + _STAMP_BYTES)
-    return _aligned(at + _STAMP_BYTES + 4 + frame_length, 4)
-
-
-def _aligned(offset: int, size: int) -> int:
-    return offset + -offset % size
+@cache
+def _scene_start_type() -> str:
+    name = "lapsim_ros/msg/SceneStart"
+    store_with(name).register(get_types_from_msg(_SCENE_START, name))
+    return name
 
 
 def _constructor(type_name: str) -> Constructor:

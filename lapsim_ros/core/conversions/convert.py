@@ -9,6 +9,7 @@ import dataclasses
 import typing
 from collections.abc import Callable
 from enum import Enum
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from lapsim_ros.core.conversions import images
@@ -90,16 +91,22 @@ class Converter:
 
     def _make_codec(self, kind: Any) -> _Codec:
         if typing.get_origin(kind) is tuple:
-            encode, decode = self._codec(typing.get_args(kind)[0])
-            return _Codec(
-                lambda items: list(map(encode, items)), lambda items: tuple(map(decode, items))
-            )
+            return self._list_codec(typing.get_args(kind)[0])
         if issubclass(kind, Enum):
             return _Codec(str, kind)
         if dataclasses.is_dataclass(kind) or issubclass(kind, tuple):
             return self._record_codec(kind)
         # Generated code aborts the process on an int in a float field, so always cast.
         return _Codec(kind, kind)
+
+    def _list_codec(self, item_kind: Any) -> _Codec:
+        encode, decode = self._codec(item_kind)
+
+        def decode_list(items: Any) -> tuple[Any, ...]:
+            is_array = hasattr(items, "tolist")  # numbers come as an `array` or a numpy array
+            return tuple(items.tolist() if is_array else map(decode, items))
+
+        return _Codec(lambda items: list(map(encode, items)), decode_list)
 
     def _record_codec(self, kind: Any) -> _Codec:
         kinds = typing.get_type_hints(kind)
@@ -120,6 +127,10 @@ class Converter:
                 values["stamp"] = seconds(message.header.stamp)
             return kind(**values)
 
+        # Points, quaternions and joints are most of what is received, and need no casts.
+        if issubclass(kind, tuple) and len(kinds) > 1 and set(kinds.values()) == {float}:
+            values_of = attrgetter(*kinds)
+            return _Codec(encode_record, lambda message: tuple.__new__(kind, values_of(message)))
         return _Codec(encode_record, decode_record)
 
     def _encode_image(self, image: Image) -> Any:

@@ -33,11 +33,11 @@ def test_ros_and_the_codec_read_each_others_bytes(tmp_path_factory):
         assert bag.codec.decode(kind, serialize_message(ROS.to_message(signal))) == signal
 
 
-def test_the_quick_decoder_agrees_with_rosbags_on_every_tenth_scene(tmp_path_factory):
+def test_the_codec_agrees_with_ros_on_every_tenth_scene(tmp_path_factory):
     bag = Bag(demo_run(tmp_path_factory) / "bag")
     for _, message in list(bag.serialized(topics.SCENE))[::10]:
-        slow = ROS.to_signal(Scene, decode_message(message.channel.type, message.data))
-        assert bag.codec.decode(Scene, message.data) == slow
+        theirs = deserialize_message(message.data, message_class(message.channel.type))
+        assert bag.codec.decode(Scene, message.data) == ROS.to_signal(Scene, theirs)
 
 
 def test_a_picture_survives():
