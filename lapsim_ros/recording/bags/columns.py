@@ -1,7 +1,8 @@
 """Chosen fields of many serialized messages as arrays.
 
 Strings and sequences give each message its own layout. So a cursor is kept for every message,
-and all the cursors walk through the type's fields together, in numpy.
+and all the cursors walk through the type's fields together, in numpy. Decoding each scene with
+rosbags would add 0.2 s to the 0.1 s that a run's report takes.
 """
 
 from collections.abc import Iterable, Sequence
@@ -143,7 +144,7 @@ class _Walk:
         places = np.arange(sizes.max(initial=1))
         letters = self._bytes.take(at[:, None] + places, mode="clip") * (places < sizes[:, None])
         texts, which = np.unique(letters.view(f"S{places.size}")[:, 0], return_inverse=True)
-        return np.array([text.decode(errors="replace") for text in texts], np.str_)[which]
+        return np.array([text.decode() for text in texts], np.str_)[which]
 
     def _sizes(self, rows: _Rows) -> _Rows:
         sizes = self._numbers("uint32", rows, 1)[:, 0].astype(np.intp)

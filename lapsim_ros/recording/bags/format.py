@@ -34,7 +34,7 @@ class Channel:
     topic: str
     type: str
     type_hash: str = ""
-    definition: str = ""
+    definition: bytes = b""
     qos: str = ""
 
     @classmethod
@@ -44,7 +44,7 @@ class Channel:
         """Describe a topic by its full name, looking up its type's definition."""
         profiles = to_yaml([_profile(offer) for offer in offers])
         digest = known_hash or type_hash(type_name)
-        return cls(topic, type_name, digest, definition(type_name), profiles)
+        return cls(topic, type_name, digest, definition(type_name).encode(), profiles)
 
 
 class Message(NamedTuple):

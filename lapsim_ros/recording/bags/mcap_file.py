@@ -1,63 +1,57 @@
-"""Read one MCAP file, also one that a killed writer left without its index.
+"""Read one MCAP file, also one that is damaged or that a killed writer left without its index."""
 
-The `mcap` package needs that index to seek, and builds an object for every record that it passes.
-Skipping unwanted messages in place is what makes a run quick to analyse.
-"""
-
+import os
 import struct
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from io import BytesIO
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-import lz4.frame
-import zstandard
 from mcap import records
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
+from mcap.reader import SeekingReader
+from mcap.stream_reader import StreamReader, breakup_chunk, get_chunk_data_stream
 from mcap.writer import MCAP0_MAGIC
+from zstandard import ZstdError
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.recording.bags.format import Channel, FileSummary, Message
 
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE = struct.Struct("<H4xQQ")  # channel, (sequence), log time, publish time
-_CHUNK_TIMES = struct.Struct("<QQ")
-_MESSAGE_OPCODE = int(Opcode.MESSAGE)
-_DESCRIBING = (Opcode.SCHEMA, Opcode.CHANNEL, Opcode.STATISTICS)
-_BLOCK_BYTES = 1 << 20  # of loose messages that are read together
-_LARGEST_CHUNK_BYTES = 1 << 30
-_DAMAGE = (McapError, struct.error, ValueError, RuntimeError, OverflowError, zstandard.ZstdError)
+_FOOTER = struct.Struct("<Q8xI8x")  # where the index starts, and its checksum; then the magic
+_MESSAGE_OPCODE, _CHUNK_OPCODE = int(Opcode.MESSAGE), int(Opcode.CHUNK)
+_CHECKED_FOOTER_BYTES = 16
+_BLOCK_BYTES = 1 << 20  # of messages outside any chunk that are read together
+_DAMAGE = (McapError, ZstdError, struct.error, ValueError, RuntimeError, OverflowError, MemoryError)
 
 
 class _Block(NamedTuple):
-    """A chunk, or a stretch of messages outside any chunk."""
+    """Successive records of the file, with the times of their first and last message."""
 
     start: int
     end: int
     offset: int
     length: int
-    chunk: bool
 
 
 class McapFile:
     """The messages of one file. Damaged parts are left out, and `summary.complete` says so."""
 
     def __init__(self, path: Path) -> None:
-        self.summary = FileSummary(path, complete=False)
+        self.summary = FileSummary(path)
         self._schemas: dict[int, records.Schema] = {}
         self._channels: dict[int, Channel] = {}
-        self._statistics: records.Statistics | None = None
-        self._blocks: list[_Block] = []
         with path.open("rb") as file:
             if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
                 raise LapsimError(f"{path} is not an MCAP file; give a run folder or a ROS 2 bag")
-            self._scan(file, path.stat().st_size)
-            self._summarise(file)
-        self._blocks.sort(key=itemgetter(0))
+            blocks = self._indexed_blocks(file) or self._recovered_blocks(file)
+            self._blocks = sorted(blocks, key=itemgetter(0))
 
     def messages(self, topics: Collection[str], start: int = 0) -> Iterator[Message]:
         """Yield some topics' messages from a time on, in order of arrival."""
@@ -70,117 +64,105 @@ class McapFile:
                 # Blocks may overlap in time.
                 yield from (message for message in waiting if message.time <= block.start)
                 waiting = [message for message in waiting if message.time > block.start]
-                found = self._messages_in(self._content(file, block), wanted)
-                waiting += (message for message in found if message.time >= start)
+                try:
+                    file.seek(block.offset)
+                    found = _messages_in(file.read(block.length), wanted)
+                    waiting += (message for message in found if message.time >= start)
+                except _DAMAGE:
+                    self.summary.complete = False
                 waiting.sort(key=itemgetter(0))
         yield from waiting
 
-    def _scan(self, file: BinaryIO, size: int) -> None:
-        offset = len(MCAP0_MAGIC)
-        while offset + _RECORD.size <= size and not self.summary.complete:
-            file.seek(offset)
-            opcode, length = _RECORD.unpack(file.read(_RECORD.size))
-            # A power cut can leave zeros where the tail was to be.
-            if not opcode or offset + _RECORD.size + length > size:
-                return
-            try:
-                self._note(file, opcode, offset, length)
-            except _DAMAGE:
-                return
-            offset += _RECORD.size + length
-
-    def _note(self, file: BinaryIO, opcode: int, offset: int, length: int) -> None:
-        if opcode == Opcode.CHUNK:
-            start, end = _CHUNK_TIMES.unpack(file.read(_CHUNK_TIMES.size))
-            self._blocks.append(_Block(start, end, offset + _RECORD.size, length, chunk=True))
-        elif opcode == Opcode.MESSAGE:
-            _, time, _ = _MESSAGE.unpack(file.read(_MESSAGE.size))
-            self._note_loose(_Block(time, time, offset, _RECORD.size + length, chunk=False))
-        elif opcode in _DESCRIBING:
-            self._describe(opcode, file.read(length))
-        elif opcode == Opcode.FOOTER:
-            self.summary.complete = True
-
-    def _note_loose(self, block: _Block) -> None:
-        last = self._blocks[-1] if self._blocks else None
-        if last is None or last.chunk or last.length > _BLOCK_BYTES:
-            self._blocks.append(block)
-            return
-        length = block.offset + block.length - last.offset
-        start, end = min(last.start, block.start), max(last.end, block.end)
-        self._blocks[-1] = last._replace(start=start, end=end, length=length)
-
-    def _describe(self, opcode: int, body: bytes) -> None:
-        stream: Any = ReadDataStream(BytesIO(body))
-        if opcode == Opcode.SCHEMA:
-            schema = records.Schema.read(stream)
-            self._schemas[schema.id] = schema
-        elif opcode == Opcode.STATISTICS:
-            self._statistics = records.Statistics.read(stream)
-        else:
-            record = records.Channel.read(stream)
-            if used := self._schemas.get(record.schema_id):
-                self._channels[record.id] = self.summary.channels[record.topic] = Channel(
-                    topic=record.topic,
-                    type=used.name,
-                    type_hash=record.metadata.get("topic_type_hash", ""),
-                    definition=used.data.decode(errors="replace"),
-                    qos=record.metadata.get("offered_qos_profiles", ""),
-                )
-
-    def _summarise(self, file: BinaryIO) -> None:
-        summary, statistics = self.summary, self._statistics
-        counts = statistics.channel_message_counts if statistics else {}
-        if statistics and counts and counts.keys() <= self._channels.keys():
-            summary.start, summary.end = statistics.message_start_time, statistics.message_end_time
-            for key, count in counts.items():
-                summary.counts[self._channels[key].topic] += count
-            return
-        for block in self._blocks:
-            content = self._content(file, block)
-            for message in self._messages_in(content, self._channels, describe=True):
-                summary.count(message.channel.topic, message.time)
-
-    def _content(self, file: BinaryIO, block: _Block) -> bytes:
-        file.seek(block.offset)
-        data = file.read(block.length)
+    def _indexed_blocks(self, file: BinaryIO) -> list[_Block]:
+        """Fill the summary from the file's index and return its chunks, or none if it has none."""
+        file.seek(0)
         try:
-            return _unpack_chunk(data) if block.chunk else data
+            index = SeekingReader(file).get_summary()
+            if not (index and index.statistics and index.chunk_indexes and _index_is_intact(file)):
+                return []
+        except (OSError, *_DAMAGE):  # seeking fails in a file that is shorter than a footer
+            return []
+        for record in (*index.schemas.values(), *index.channels.values()):
+            self._note(record)
+        counts = index.statistics.channel_message_counts
+        if not (counts and counts.keys() <= self._channels.keys()):
+            return []
+        self.summary.start = index.statistics.message_start_time
+        self.summary.end = index.statistics.message_end_time
+        for key, count in counts.items():
+            self.summary.counts[self._channels[key].topic] += count
+        return [
+            _Block(c.message_start_time, c.message_end_time, c.chunk_start_offset, c.chunk_length)
+            for c in index.chunk_indexes
+        ]
+
+    def _recovered_blocks(self, file: BinaryIO) -> Iterator[_Block]:
+        """Fill the summary from every record up to any tear, and yield where the messages are."""
+        file.seek(0)
+        offset = end = len(MCAP0_MAGIC)
+        times: list[int] = []
+        record = None
+        with suppress(*_DAMAGE):
+            for record in StreamReader(file, emit_chunks=True).records:
+                end = file.tell()
+                for part in self._unpacked(record):
+                    self._note(part)
+                    if isinstance(part, records.Message):
+                        times.append(part.log_time)
+                if isinstance(record, records.Chunk) or end - offset > _BLOCK_BYTES:
+                    if times:
+                        yield _Block(min(times), max(times), offset, end - offset)
+                    offset, times = end, []
+        if times:
+            yield _Block(min(times), max(times), offset, end - offset)
+        self.summary.complete &= isinstance(record, records.Footer)
+
+    def _unpacked(self, record: records.McapRecord) -> list[records.McapRecord]:
+        try:
+            return breakup_chunk(record, True) if isinstance(record, records.Chunk) else [record]
         except _DAMAGE:
             self.summary.complete = False
-            return b""
+            return []
 
-    def _messages_in(
-        self, content: bytes, wanted: dict[int, Channel], *, describe: bool = False
-    ) -> list[Message]:
-        found = []
-        end = 0
-        try:
-            while end < len(content):
-                opcode, length = _RECORD.unpack_from(content, end)
-                at = end + _RECORD.size
-                end = at + length
-                if opcode == _MESSAGE_OPCODE:
-                    key, time, sent = _MESSAGE.unpack_from(content, at)
-                    if key in wanted:
-                        data = content[at + _MESSAGE.size : end]
-                        found.append(Message(time, wanted[key], data, sent))
-                elif describe and opcode in _DESCRIBING:
-                    self._describe(opcode, content[at:end])
-        except _DAMAGE:
-            self.summary.complete = False
-        return found
+    def _note(self, record: records.McapRecord) -> None:
+        if isinstance(record, records.Message) and record.channel_id in self._channels:
+            self.summary.count(self._channels[record.channel_id].topic, record.log_time)
+        elif isinstance(record, records.Schema):
+            self._schemas[record.id] = record
+        elif isinstance(record, records.Channel) and record.schema_id in self._schemas:
+            self._channels[record.id] = self.summary.channels[record.topic] = Channel(
+                topic=record.topic,
+                type=self._schemas[record.schema_id].name,
+                type_hash=record.metadata.get("topic_type_hash", ""),
+                definition=self._schemas[record.schema_id].data,
+                qos=record.metadata.get("offered_qos_profiles", ""),
+            )
 
 
-def _unpack_chunk(data: bytes) -> bytes:
-    chunk = records.Chunk.read(ReadDataStream(BytesIO(data)))
-    if chunk.uncompressed_size > _LARGEST_CHUNK_BYTES:
-        raise ValueError("the chunk is implausibly large")
-    content: bytes = chunk.data
-    if chunk.compression == "zstd":
-        content = zstandard.decompress(content, chunk.uncompressed_size)
-    elif chunk.compression == "lz4":
-        content = lz4.frame.decompress(content)
-    if chunk.uncompressed_crc not in (0, zlib.crc32(content)):
-        raise ValueError("the chunk fails its checksum")
-    return content
+def _index_is_intact(file: BinaryIO) -> bool:
+    """Compare the index with its checksum, if it has one. `mcap` does not."""
+    footer_at = file.seek(-_FOOTER.size, os.SEEK_END)
+    start, checksum = _FOOTER.unpack(file.read())
+    file.seek(start)
+    return checksum in (0, zlib.crc32(file.read(footer_at + _CHECKED_FOOTER_BYTES - start)))
+
+
+def _messages_in(content: bytes, wanted: dict[int, Channel]) -> Iterator[Message]:
+    """Yield some channels' messages from successive records, stepping over the others.
+
+    `mcap` builds an object for every message, which makes `lapsim report` over 20 runs take
+    3.4 s instead of 2.3 s.
+    """
+    end = 0
+    while end < len(content):
+        opcode, length = _RECORD.unpack_from(content, end)
+        at = end + _RECORD.size
+        end = at + length
+        if opcode == _MESSAGE_OPCODE:
+            key, time, sent = _MESSAGE.unpack_from(content, at)
+            if key in wanted:
+                yield Message(time, wanted[key], content[at + _MESSAGE.size : end], sent)
+        elif opcode == _CHUNK_OPCODE:
+            chunk = records.Chunk.read(ReadDataStream(BytesIO(content[at:end])))
+            stream, size = get_chunk_data_stream(chunk, validate_crc=True)
+            yield from _messages_in(stream.read(size), wanted)

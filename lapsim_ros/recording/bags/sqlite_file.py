@@ -1,4 +1,7 @@
-"""Read one SQLite file of a bag, in any of rosbag2's schema versions."""
+"""Read one SQLite file of a bag, in any of rosbag2's schema versions.
+
+rosbags' reader misses what a killed recorder left in the journal, and fails on a `#` in the path.
+"""
 
 import sqlite3
 from collections.abc import Collection, Iterator

@@ -135,9 +135,9 @@ class _FileWriter:
 
     def _register(self, channel: Channel) -> int:
         if channel.type not in self._schema_ids:
-            text = channel.definition or definition(channel.type)  # an SQLite bag's has none
+            text = channel.definition or definition(channel.type).encode()  # SQLite gives none
             self._schema_ids[channel.type] = self._writer.register_schema(
-                channel.type, "ros2msg" if text else "unknown", text.encode()
+                channel.type, "ros2msg" if text else "unknown", text
             )
         metadata = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
         schema_id = self._schema_ids[channel.type]

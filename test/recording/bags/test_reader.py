@@ -110,7 +110,7 @@ def test_mcap_of_any_layout_is_read_in_order_of_arrival(tmp_path, options):
     writer = McapWriter(str(tmp_path / "one.mcap"), **options)
     writer.start("ros2")
     channel = messages[0].channel
-    schema = writer.register_schema(channel.type, "ros2msg", channel.definition.encode())
+    schema = writer.register_schema(channel.type, "ros2msg", channel.definition)
     key = writer.register_channel(channel.topic, "cdr", schema)
     for item in messages:
         writer.add_message(key, item.time, item.data, item.sent)
@@ -150,6 +150,14 @@ def test_a_damaged_chunk_costs_only_its_own_messages(flushed):
     bag = Bag(path)
     assert [command.stamp for _, _, command in bag.signals(LEFT)] == [1, 2, 4, 5]
     assert not bag.complete
+
+
+def test_a_damaged_index_costs_no_message(flushed):
+    path, sizes = flushed
+    whole = path.read_bytes()
+    for place in range(sizes[-1], len(whole), 7):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :])
+        assert stamps_in(path) == [1, 2, 3, 4, 5]
 
 
 def test_of_two_trainers_one_must_be_chosen(tmp_path):
