@@ -1,11 +1,12 @@
 """Pixels to image messages and back.
 
-Every node imports this module, so OpenCV is loaded only when a picture needs converting.
+Every node imports this module, so OpenCV and Pillow are loaded only when a picture needs them.
 """
 
 import array
-import struct
 from collections.abc import Callable
+from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,6 @@ _ENCODINGS = {
     "yuyv": (2, "COLOR_YUV2RGB_YUY2"),
 }
 _JPEG_QUALITY = 90
-_PNG_MAGIC = b"\x89PNG"
-_JPEG_MAGIC = b"\xff\xd8"
-_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
-_JPEG_FILL = 0xFF
 
 
 def message_of(make: Callable[..., Any], header: Any, pixels: NDArray[np.uint8]) -> Any:
@@ -114,16 +111,11 @@ def _check_size(width: int, height: int) -> None:
 
 def _stated_size(data: bytes) -> tuple[int, int] | None:
     """Read width and height from a PNG or JPEG header, so that a huge one is never unpacked."""
-    try:
-        if data.startswith(_PNG_MAGIC):
-            width, height = struct.unpack_from(">II", data, 16)
-            return width, height
-        offset = len(_JPEG_MAGIC)
-        while data.startswith(_JPEG_MAGIC):
-            marker, length, height, width = struct.unpack_from(">xBHxHH", data, offset)
-            if marker in _JPEG_FRAME_MARKERS:
-                return width, height
-            offset += 1 if marker == _JPEG_FILL else 2 + length
-    except struct.error:
-        return None
+    from PIL.JpegImagePlugin import JpegImageFile
+    from PIL.PngImagePlugin import PngImageFile
+
+    # `PIL.Image.open` would apply a size limit of its own, and not tell the size.
+    for reader in (JpegImageFile, PngImageFile):
+        with suppress(SyntaxError, OSError, ValueError), reader(BytesIO(data)) as picture:
+            return picture.size
     return None

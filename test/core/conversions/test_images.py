@@ -79,7 +79,8 @@ def test_compressed_pictures_give_rgb(data):
 
 @pytest.mark.parametrize("extension", [".jpg", ".png"])
 def test_a_huge_compressed_picture_is_refused_by_its_header(extension):
-    header = compressed(extension, width=5000)[:200]
+    whole = compressed(extension, width=5000)
+    header = whole[: len(whole) // 2]
     with pytest.raises(ValueError, match="5000 x 16 pixels"):
         images.pixels_of_compressed(CompressedImage(data=header))
 
