@@ -4,7 +4,6 @@ Scalars stay text, so that `007` and `no` survive until a declared type says wha
 Keys are lower-cased, with `-` read as `_`. An empty value is `None`.
 """
 
-import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.reader import Reader, ReaderError
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.user_path import user_path
@@ -117,11 +117,10 @@ def _read_text(path: Path) -> str:
         raise LapsimError(f"cannot read it ({error.strerror}); check the path") from None
     if len(data) > MAX_FILE_BYTES:
         raise LapsimError(f"it is over the {MAX_FILE_BYTES // 1024} KiB limit; check the path")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise LapsimError("its text is not UTF-8; save it with that encoding") from None
+        return data.decode(Reader(data).encoding).removeprefix("\N{BYTE ORDER MARK}")
+    except ReaderError:
+        raise LapsimError("it is not UTF-8 text; save it as plain text in UTF-8") from None
 
 
 def _merged(earlier: Any, later: Any) -> Any:

@@ -1,6 +1,9 @@
-"""Read the geometry of a Wavefront OBJ file that has texture coordinates."""
+"""Read the geometry of a Wavefront OBJ file that has texture coordinates.
 
-import codecs
+trimesh does not number faces as the file does, and fails on files with tabs, indented lines, a
+comment after a face, or relative indices in several objects.
+"""
+
 import itertools
 import math
 from dataclasses import dataclass, field
@@ -8,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import webencodings
 from numpy.typing import NDArray
 
 from lapsim_ros.core.errors import LapsimError
@@ -54,8 +58,7 @@ def _read_text(path: Path) -> str:
         raise LapsimError(f"it is over the {MAX_OBJ_BYTES >> 20} MiB limit; decimate the mesh")
     if data.count(b"\nf ") > MAX_TRIANGLES:
         raise _too_many_triangles()
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    text: str = webencodings.decode(data, "utf-8")[0]
     return text.replace("\\\r\n", " ").replace("\\\n", " ")
 
 

@@ -35,8 +35,8 @@ class Routes:
     def __init__(self, description: Description, surface: Surface) -> None:
         self.description = description
         self._obstruction = Obstruction(description, surface)
-        pegs = description.board_top.z + description.peg_height
-        self._travel_height = max(surface.bounds[1, 2], pegs) + _HEADROOM
+        tallest = description.board_top.z + description.peg_height
+        self._travel_height = max(surface.bounds[1, 2], tallest) + _HEADROOM
         self.parking = {side: self._find_parking(side) for side in Side}
 
     def assess(self, side: Side, target: Point, normal: Point) -> Reach:

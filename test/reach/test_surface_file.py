@@ -14,7 +14,7 @@ POSE = "pose: [[1e-3, 0, 0, 0.01], [0, 0, -1e-3, 0.04], [0, 1e-3, 0, -0.1], [0, 
 @pytest.fixture
 def load(tmp_path, description):
     def write_and_load(mesh=QUAD, pose=POSE, by="pièce 1.obj"):
-        (tmp_path / "pièce 1.obj").write_bytes(mesh.encode())
+        (tmp_path / "pièce 1.obj").write_bytes(mesh if isinstance(mesh, bytes) else mesh.encode())
         if pose is not None:
             (tmp_path / "pièce 1.yaml").write_text(pose)
         return load_surface(tmp_path / by, description)
@@ -40,6 +40,8 @@ def test_the_files_own_normals_are_turned_with_it(load):
     [
         "\N{BYTE ORDER MARK}" + QUAD.replace("\n", "\r\n").replace(" ", "\t"),
         "# a comment\nmtllib absent.mtl\no Plane\ns off\n" + QUAD.replace("4/4", "4/4 # last"),
+        f"# pièce\n{QUAD}".encode("utf-16"),
+        f"# pièce\n{QUAD}".encode("cp1252"),
         POINTS + "f -4/-4 -3/-3 \\\n -2/-2 -1/-1",
         QUAD.replace("v 20 0 0", "v 2e1 0 0 0.5 0.5 0.5").replace("vt 1 0", "vt 1 0 0"),
     ],
