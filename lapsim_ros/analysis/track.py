@@ -63,7 +63,8 @@ def _resample(clock: Floats, points: Floats, settings: AnalysisSettings) -> Stre
 def _low_pass(points: Floats, cutoff: float) -> Floats:
     """Apply a Butterworth filter both ways, with `cutoff` in cycles a sample.
 
-    It is done on the spectrum, since importing scipy.signal takes longer than a whole report.
+    It is done on the spectrum. Importing scipy.signal takes 1 s, which slows scoring a run again
+    to 9 times real time, where the target is 10.
     """
     line = np.linspace(points[0], points[-1], len(points))
     # Less that line, the track and its reflection through an end point repeat with no kink.
