@@ -11,8 +11,8 @@ from lapsim_ros.referee.referee import Referee
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import Plan, make_plan
 from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import GRASP_MODES
-from lapsim_ros.sim.world import World
 
 _LONGEST_DEMO = 330.0  # s
 
@@ -32,7 +32,7 @@ def _measure(grasp: str) -> str:
     plan = make_plan("demo", options)
     scenes = _play(plan)
     moving = [scene for scene in scenes if scene.directive.motion_allowed]
-    world = World(plan.nodes["simulator"])
+    world = Session(plan.nodes["simulator"])
     referee = Referee(plan.nodes["referee"], world.description, scenes[0])
     cpu_seconds, identical = 0.0, True
     for scene in moving:

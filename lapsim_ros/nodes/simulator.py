@@ -16,7 +16,7 @@ from lapsim_ros.sim.inbox import Inbox
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.pacing import Pacer
 from lapsim_ros.sim.settings import SimulatorSettings
-from lapsim_ros.sim.world import World
+from lapsim_ros.sim.session import Session
 
 
 class SimulatorNode:
@@ -27,7 +27,7 @@ class SimulatorNode:
         # On a virtual clock the start time tells simulators apart, and runs stay repeatable.
         self._id = simulator_id or round(ports.now() * 1000) % 2**32
         self._max_rates = settings.max_rates.joints
-        self._world = World(settings)
+        self._world = Session(settings)
         self._inbox = Inbox(settings)
         self._pacer = Pacer(settings.rate, ports.steady())
 

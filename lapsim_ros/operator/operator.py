@@ -7,11 +7,11 @@ import numpy as np
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import Stage
 from lapsim_ros.core.types.task import Phase
+from lapsim_ros.exercises.peg_transfer.skills import Skills
+from lapsim_ros.exercises.peg_transfer.tactics import Job, assign
 from lapsim_ros.operator.arm import Arm, Movement, StuckError
 from lapsim_ros.operator.faults import Faults, Tremor
 from lapsim_ros.operator.hand_model import Posture
-from lapsim_ros.operator.skills import Skills
-from lapsim_ros.operator.tactics import Job, assign
 from lapsim_ros.operator.tool_response import AXES
 from lapsim_ros.operator.view import Eyes, View, Visible
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry import reach
 from lapsim_ros.core.geometry.reach import Floats
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.reach.raster import Indices
 from lapsim_ros.reach.uv_table import OVERLAP, UvTable
-from lapsim_ros.ui import palette
 
 Picture = NDArray[np.uint8]
 

@@ -6,13 +6,13 @@ import numpy as np
 import pygame
 from pygame import Rect
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.reach import colours, wording
 from lapsim_ros.reach.colours import FlatMap, Picture
 from lapsim_ros.reach.picker import Picker
 from lapsim_ros.reach.preview import Preview, Viewpoint
 from lapsim_ros.reach.uv_table import MAP_SIZE
-from lapsim_ros.ui import palette
 from lapsim_ros.ui.window.painter import Painter
 
 # In the painter's units.

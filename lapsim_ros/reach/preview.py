@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import tool_points
 from lapsim_ros.core.geometry.reach import Floats
 from lapsim_ros.core.types.basics import Joints, Side
@@ -15,7 +16,6 @@ from lapsim_ros.reach import colours
 from lapsim_ros.reach.colours import Picture
 from lapsim_ros.reach.raster import Indices, blend, scan
 from lapsim_ros.reach.surface import Surface, board_surface, flat_normals, tube, unit
-from lapsim_ros.ui import palette
 
 _NOTHING = -1
 _AMBIENT = 0.4

@@ -23,7 +23,7 @@ from lapsim_ros.core.types.task import (
 )
 from lapsim_ros.exercises.peg_transfer.early_moves import EarlyMoves
 from lapsim_ros.exercises.peg_transfer.returns import Returns
-from lapsim_ros.exercises.peg_transfer.rings import Happening, RingWatch
+from lapsim_ros.exercises.peg_transfer.rings import Event, RingWatch
 from lapsim_ros.exercises.peg_transfer.task import Task
 from lapsim_ros.referee.tools import CollisionWatch, JawWatch, Odometer
 
@@ -77,7 +77,7 @@ class Scorer:
         was_moving = previous is not None and previous.directive.motion_allowed
         if scene.directive.motion_allowed:
             if self.started and not was_moving:
-                happenings.append(Happening(EventKind.RESUME))
+                happenings.append(Event(EventKind.RESUME))
             happenings += self._play(scene)
         elif self.started:
             happenings += self._stand_still(scene, begins=was_moving)
@@ -138,22 +138,22 @@ class Scorer:
             peak_force=self._collisions.peak_force,
         )
 
-    def _find_gap(self, previous: Scene | None, scene: Scene) -> Iterator[Happening]:
+    def _find_gap(self, previous: Scene | None, scene: Scene) -> Iterator[Event]:
         # Nothing moves during set-up, so only a gap in or next to play can matter.
         if previous is None or not (self.started or scene.directive.motion_allowed):
             return
         if (missing := scene.step - previous.step - 1) > 0:
             self._missing_steps += missing
-            yield Happening(EventKind.GAP, text=f"{missing} scenes never arrived")
+            yield Event(EventKind.GAP, text=f"{missing} scenes never arrived")
 
-    def _play(self, scene: Scene) -> list[Happening]:
+    def _play(self, scene: Scene) -> list[Event]:
         self._early_moves.update(scene, started=self.started or self._starts(scene))
         scene = self._early_moves.as_judged(scene)
         happenings = [happening for ring in self._rings for happening in ring.observe(scene)]
         happenings += [happening for jaw in self._jaws for happening in jaw.observe(scene)]
         if not self.started and self._starts(scene):
             self.started = True
-            happenings.insert(0, Happening(EventKind.START))
+            happenings.insert(0, Event(EventKind.START))
         if self.started:
             self._advance_clock(scene.duration)
             self._trace_tips(scene)
@@ -180,17 +180,17 @@ class Scorer:
                 TipSample(active_seconds=self._active, left=scene.left.tip, right=scene.right.tip)
             )
 
-    def _stand_still(self, scene: Scene, *, begins: bool) -> Iterator[Happening]:
+    def _stand_still(self, scene: Scene, *, begins: bool) -> Iterator[Event]:
         if begins:
             self._pauses.add(PauseInterval(active_seconds=self._active, duration=0.0))
             for odometer in self._odometers.values():
                 odometer.lift()
-            yield Happening(EventKind.PAUSE)
+            yield Event(EventKind.PAUSE)
         self._paused += scene.duration
         pause = self._pauses.items[-1]
         self._pauses.items[-1] = replace(pause, duration=pause.duration + scene.duration)
 
-    def _record(self, happening: Happening) -> TaskEvent:
+    def _record(self, happening: Event) -> TaskEvent:
         event = TaskEvent(
             stamp=self.scene.stamp if self.scene else 0.0,
             attempt=self.trial.attempt,
@@ -203,7 +203,7 @@ class Scorer:
         return event
 
     def _finish(self, outcome: Outcome, reason: str = "") -> list[TaskEvent]:
-        last = self._record(Happening(EventKind.FINISH, text=outcome))
+        last = self._record(Event(EventKind.FINISH, text=outcome))
         self.result = TaskResult(
             stamp=last.stamp,
             trial=self.trial,

@@ -7,7 +7,7 @@ from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Obstacle, Scene
 from lapsim_ros.core.types.task import EventKind
-from lapsim_ros.exercises.peg_transfer.rings import Happening
+from lapsim_ros.exercises.peg_transfer.rings import Event
 
 _PATH_STEP = 0.0005  # m; smaller moves wait until they add up, so that jitter adds no path
 _SAME_COLLISION_SECONDS = 0.25  # a contact that chatters is one collision
@@ -42,7 +42,7 @@ class JawWatch:
         self._closed = False
         self._held = False
 
-    def observe(self, scene: Scene) -> Iterator[Happening]:
+    def observe(self, scene: Scene) -> Iterator[Event]:
         """Yield a missed grasp when the jaw opens on one."""
         # The setpoint, because a ring keeps the measured jaw from closing.
         jaw = (scene.tool(self._side).setpoint.jaw - self._low) / (self._high - self._low)
@@ -52,7 +52,7 @@ class JawWatch:
         self._held = self._held or any(self._side in ring.holders for ring in scene.rings)
         if jaw >= JAW_OPEN:
             if not self._held:
-                yield Happening(EventKind.MISSED_GRASP, self._side)
+                yield Event(EventKind.MISSED_GRASP, self._side)
             self._closed = self._held = False
 
 
@@ -63,7 +63,7 @@ class CollisionWatch:
         self.peak_force = 0.0
         self._last_touch: dict[tuple[str, Obstacle, int], float] = {}
 
-    def observe(self, scene: Scene, seconds: float) -> Iterator[Happening]:
+    def observe(self, scene: Scene, seconds: float) -> Iterator[Event]:
         """Yield the collisions that begin in a scene, which ends `seconds` into the attempt."""
         for contact in scene.contacts:
             if contact.other is Obstacle.RING:
@@ -71,6 +71,6 @@ class CollisionWatch:
             side = "" if contact.other is Obstacle.TOOL else contact.tool
             pair = (side, contact.other, contact.index)
             if seconds - self._last_touch.get(pair, -math.inf) > _SAME_COLLISION_SECONDS:
-                yield Happening(EventKind.COLLISION, side, seat=contact.index, text=contact.other)
+                yield Event(EventKind.COLLISION, side, seat=contact.index, text=contact.other)
             self._last_touch[pair] = seconds
             self.peak_force = max(self.peak_force, contact.force)

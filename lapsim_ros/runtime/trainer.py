@@ -59,7 +59,7 @@ class Trainer:
 
         A `task` is a built-in one's name, the path of a task file, or a subclass of `Task`.
         """
-        from lapsim_ros.sim.world import World
+        from lapsim_ros.sim.session import Session
 
         self._task = None
         if not isinstance(task, str | os.PathLike | None):
@@ -72,7 +72,7 @@ class Trainer:
             if value is not None
         }
         self._settings = make_plan("run", given | {"input": "external", "rig": ""}).nodes
-        self._world = World(self._settings["simulator"])
+        self._world = Session(self._settings["simulator"])
         self._physics_steps = round(1 / (_RATE.check(rate) * TIMESTEP))
         self._referee: Referee | None = None
         self._result: TaskResult | None = None

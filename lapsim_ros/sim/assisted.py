@@ -10,17 +10,17 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along, opening_direction, shaft_direction, tip_point
 from lapsim_ros.core.geometry.view import dot
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Obstacle
-from lapsim_ros.sim import rotation
+from lapsim_ros.exercises.peg_transfer.places import CAPTURE_RADIUS, PLACEMENT_RADIUS, across
 from lapsim_ros.sim.bodies import Bodies, RingPose
 from lapsim_ros.sim.grasp import ABOVE_PEG, Grasp, grip_force
 from lapsim_ros.sim.mechanics import Poses
 from lapsim_ros.sim.physics_model import resting_point
-from lapsim_ros.sim.places import CAPTURE_RADIUS, PLACEMENT_RADIUS, across
 
 HANDOFF_RADIUS = 0.012  # m; more than for a capture, because the donor's jaws are in the way
 # A pinch moves the whole hand a little, so what was in range stays so up to this factor.

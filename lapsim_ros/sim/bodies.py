@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import mujoco
 
+from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import orientation, tip_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Obstacle
-from lapsim_ros.sim import mjcf, rotation
+from lapsim_ros.sim import mjcf
 from lapsim_ros.sim.inputs import TIMESTEP
 from lapsim_ros.sim.jaw_relief import JawRelief
 from lapsim_ros.sim.mechanics import Poses

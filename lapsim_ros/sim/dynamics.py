@@ -4,17 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import tool_points
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Contact, Obstacle, Plant, RingState, RingStatus
-from lapsim_ros.sim import rotation
+from lapsim_ros.exercises.peg_transfer.places import Places, across
 from lapsim_ros.sim.bodies import Bodies, Touch
 from lapsim_ros.sim.grasp import Grasp, grip_force
 from lapsim_ros.sim.inputs import TIMESTEP
 from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
 from lapsim_ros.sim.physics_model import resting_point
-from lapsim_ros.sim.places import Places, across
 from lapsim_ros.sim.resolver import approach
 
 # How far a servo's target may run ahead of a tool that is stuck; rad and m. Any more, and the

@@ -4,11 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
+from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along, orientation, tip_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Obstacle
-from lapsim_ros.sim import mjcf, rotation
+from lapsim_ros.sim import mjcf
 from lapsim_ros.sim.bodies import Bodies, RingPose
 from lapsim_ros.sim.grasp import ABOVE_PEG, Grasp
 from lapsim_ros.sim.mechanics import Poses

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.exercises.peg_transfer.places import Places
 from lapsim_ros.sim.bodies import Bodies
 from lapsim_ros.sim.mechanics import Poses
-from lapsim_ros.sim.places import Places
 
 MOST_GRIP = 2.0  # N at each jaw's end, at jaw command 0
 LEAST_GRIP = 0.2  # N; enough to move the jaws

@@ -2,12 +2,13 @@
 
 import math
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
 from lapsim_ros.core.types.keys import Speed
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.core.types.task import Phase, Totals
-from lapsim_ros.ui import palette, wording
+from lapsim_ros.ui import wording
 from lapsim_ros.ui.situation import Situation
 
 _HURRY_SECONDS = 10

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import orientation, tool_points
+from lapsim_ros.core.palette import Colour
 from lapsim_ros.core.types.basics import Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.shapes import Frame, Shape
-from lapsim_ros.ui import palette
-from lapsim_ros.ui.marks import Marks
-from lapsim_ros.ui.palette import Colour
+from lapsim_ros.exercises.peg_transfer.marks import Marks
 
 _UPRIGHT = Quaternion()
 _RING_ANGLES = [math.tau * corner / 16 for corner in range(17)]

@@ -5,8 +5,8 @@ from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
-from lapsim_ros.sim.world import World
 
 
 @pytest.mark.graph
@@ -20,7 +20,7 @@ def test_the_process_follows_commands_replays_exactly_and_restarts_under_a_new_i
     ros.wait_for(lambda: scenes[-1].directive.attempt)
     ros.ports.every(0.03, lambda: commands.publish(ToolCommand.of(Joints(0.3, 0.7, 0.9, 0.6, 1))))
     ros.wait_for(lambda: scenes[-1].left.measured.jaw > 1.0 and scenes[-1].contacts)
-    world = World(SimulatorSettings())
+    world = Session(SimulatorSettings())
     replayed = [world.step(StepInputs.of(scene)) for scene in scenes]
     assert replayed == scenes
 

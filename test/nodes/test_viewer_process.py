@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 from visualization_msgs.msg import MarkerArray
 
-from lapsim_ros.core import topics
-from lapsim_ros.ui import palette, solids
+from lapsim_ros.core import palette, topics
+from lapsim_ros.ui import solids
 from support.scenes import first_scene
 
 pytestmark = pytest.mark.graph

@@ -1,13 +1,13 @@
 import pygame
 import pytest
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.reach.page import MAP, PREVIEW
 from lapsim_ros.reach.picker import Picker
 from lapsim_ros.reach.sequence import PointSequence, read_sequence
 from lapsim_ros.reach.surface import board_surface
 from lapsim_ros.reach.window import PickerWindow
-from lapsim_ros.ui import palette
 
 
 @pytest.fixture

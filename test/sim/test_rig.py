@@ -11,8 +11,8 @@ from lapsim_ros.core.types.commands import RigMeasurement
 from lapsim_ros.core.types.scene import Limit, Plant
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.resolver import HOMING_RATES, LEASH
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import GRASP_MODES
-from lapsim_ros.sim.world import World
 from support.scripted_world import HANDOFF, LEFT, RIGHT, ScriptedWorld
 
 
@@ -117,5 +117,5 @@ def test_a_ring_follows_real_jaws_that_close_right_through_it(grasp):
     assert tool.measured.jaw == pytest.approx(0, abs=1e-6)
     assert ring.holders == (LEFT,)
     assert math.dist(ring.position, tool.contact) < 0.009 < ring.position.z + 0.110
-    world = World(scripted.settings)
+    world = Session(scripted.settings)
     assert [world.step(StepInputs.of(scene)) for scene in scripted.scenes] == scripted.scenes

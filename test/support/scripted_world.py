@@ -1,4 +1,4 @@
-"""Drive a `World` by script, with perfect knowledge of the scene."""
+"""Drive a `Session` by script, with perfect knowledge of the scene."""
 
 import itertools
 import math
@@ -11,8 +11,8 @@ from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
-from lapsim_ros.sim.world import World
 
 LEFT, RIGHT = Side.LEFT, Side.RIGHT
 RATE = 60
@@ -29,7 +29,7 @@ class ScriptedWorld:
 
     def __init__(self, grasp, seats=(0, 1, 2, 3, 4, 5), **values):
         self.settings = build(SimulatorSettings, {"grasp": grasp, **values})
-        self.world = World(self.settings)
+        self.world = Session(self.settings)
         self.description = self.world.description
         self.directive = Directive(attempt=1, motion_allowed=True, start_seats=tuple(seats))
         self.targets = {side: self.description.neutral(side) for side in Side}

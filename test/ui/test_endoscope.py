@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import pose_for_contact, tool_points
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.ui import palette
+from lapsim_ros.exercises.peg_transfer.marks import Marks, marks_for
 from lapsim_ros.ui.endoscope import graphics
 from lapsim_ros.ui.endoscope.renderer import Endoscope
 from lapsim_ros.ui.endoscope.view import View
-from lapsim_ros.ui.marks import Marks, marks_for
 from lapsim_ros.ui.situation import Situation
 from support.scenes import first_scene, ring_on, tool_at
 

@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.hands import Hand, Hands
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.ui import palette
 from lapsim_ros.ui.window.hands_picture import hands_picture
 
 ROOM = (320, 240)

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from lapsim_ros.core.conversions import markers
 from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.exercises.peg_transfer.marks import Marks
 from lapsim_ros.ui import solids
-from lapsim_ros.ui.marks import Marks
 from support.scenes import first_scene
 
 

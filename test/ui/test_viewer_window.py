@@ -4,7 +4,7 @@ from functools import partial
 import pygame
 import pytest
 
-from lapsim_ros.core import topics
+from lapsim_ros.core import palette, topics
 from lapsim_ros.core.types.basics import ZERO_JOINTS, Point, Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
 from lapsim_ros.core.types.hands import Hand, Hands
@@ -25,7 +25,6 @@ from lapsim_ros.core.types.task import (
 )
 from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime.scheduler import Scheduler
-from lapsim_ros.ui import palette
 from lapsim_ros.ui.settings import ViewerSettings
 from lapsim_ros.ui.window.controls import SERVICES
 from lapsim_ros.ui.window.painter import Painter

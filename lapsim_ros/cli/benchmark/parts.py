@@ -9,15 +9,15 @@ from lapsim_ros.cli.benchmark.servos import measure_bridge
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.exercises.peg_transfer.marks import marks_for
 from lapsim_ros.reach.surface import board_surface
 from lapsim_ros.reach.uv_table import UvTable
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import Plan, make_plan
 from lapsim_ros.sim.inputs import StepInputs
-from lapsim_ros.sim.world import World
+from lapsim_ros.sim.session import Session
 from lapsim_ros.ui.endoscope.renderer import Endoscope
-from lapsim_ros.ui.marks import marks_for
 
 _LONGEST_DEMO = 120.0  # s
 _PICTURE_SIZE = (640, 480)
@@ -52,7 +52,7 @@ def _play_demo(plan: Plan) -> tuple[Description, list[Scene]]:
 
 def _simulation_speed(plan: Plan, scenes: list[Scene]) -> float:
     """Return simulated over real time, leaving out the set-up, which costs next to nothing."""
-    world = World(plan.nodes["simulator"])
+    world = Session(plan.nodes["simulator"])
     referee = Referee(plan.nodes["referee"], world.description, scenes[0])
     moving = [StepInputs.of(scene) for scene in scenes if scene.directive.motion_allowed]
     start = time.perf_counter()

@@ -7,8 +7,8 @@ from lapsim_ros.core.types.basics import NO_INDEX
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import RingState, RingStatus, Scene
+from lapsim_ros.exercises.peg_transfer.places import across
 from lapsim_ros.exercises.peg_transfer.returns import Returns
-from lapsim_ros.sim.places import across
 
 _BESIDE_ITS_PEG = 0.018  # m; jaws that take a ring from this near may be what blocks its peg
 

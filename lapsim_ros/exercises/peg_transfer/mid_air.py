@@ -3,11 +3,11 @@
 import math
 
 from lapsim_ros.core.geometry.kinematics import along
+from lapsim_ros.core.geometry.rotation import rotate
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import RingState, Scene
-from lapsim_ros.sim.places import RESTING_GAP, across
-from lapsim_ros.sim.rotation import rotate
+from lapsim_ros.exercises.peg_transfer.places import RESTING_GAP, across
 
 _SAMPLES = 48  # around a ring; they overstate a gap by less than 0.05 mm
 

@@ -23,8 +23,8 @@ from lapsim_ros.recording.run_folder import CUT_SHORT, Run
 from lapsim_ros.referee.scorer import Scorer
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
-from lapsim_ros.sim.world import World
 
 _Key = tuple[int, int]  # a simulator's id, and an attempt on it
 
@@ -67,7 +67,7 @@ class Rescorer:
         self._simulator = simulator
         self._referee = referee
         self._labels = labels
-        self._worlds: dict[int, World] = {}
+        self._worlds: dict[int, Session] = {}
         self._results = {_key(r): r for _, _, r in run.bag.signals(topics.TASK_RESULT)}
         parts = [attempt.ledger.saved(CUT_SHORT) for attempt in run.attempts] or [run.saved]
         self._saved = {_key(saved.result): saved for saved in parts if saved}
@@ -125,7 +125,7 @@ class Rescorer:
 
     def _step(self, message: Message, recorded: Scene) -> Iterator[Message]:
         if recorded.simulator_id not in self._worlds:
-            self._worlds[recorded.simulator_id] = World(self._launch(recorded.simulator_id)[0])
+            self._worlds[recorded.simulator_id] = Session(self._launch(recorded.simulator_id)[0])
         world = self._worlds[recorded.simulator_id]
         scene = world.step(StepInputs.of(recorded))
         attempt = self._attempt_of(scene, world)
@@ -146,7 +146,7 @@ class Rescorer:
     def _repeat_unrelieved(self, recorded: Scene) -> Scene:
         """Simulate up to a scene again with the first release's physics, and keep to that."""
         simulator_id = recorded.simulator_id
-        world = self._worlds[simulator_id] = World(
+        world = self._worlds[simulator_id] = Session(
             self._launch(simulator_id)[0], relieve_jaws=False
         )
         scenes = (scene for _, _, scene in self._bag.signals(topics.SCENE))
@@ -155,7 +155,7 @@ class Rescorer:
                 world.step(StepInputs.of(earlier))
         return world.step(StepInputs.of(recorded))
 
-    def _attempt_of(self, scene: Scene, world: World) -> Rescored | None:
+    def _attempt_of(self, scene: Scene, world: Session) -> Rescored | None:
         number = scene.directive.attempt
         key = (scene.simulator_id, number)
         if key in self.attempts or not number:

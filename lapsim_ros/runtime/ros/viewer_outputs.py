@@ -13,9 +13,9 @@ from lapsim_ros.core.geometry.view import camera_matrix
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Image
+from lapsim_ros.exercises.peg_transfer.marks import marks_for
 from lapsim_ros.runtime.ros.ports import RosPorts, message_class, qos
 from lapsim_ros.ui import solids
-from lapsim_ros.ui.marks import marks_for
 from lapsim_ros.ui.situation import Situation
 
 if TYPE_CHECKING:

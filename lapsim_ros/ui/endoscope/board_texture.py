@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import shaft_direction, tool_points
+from lapsim_ros.core.palette import Colour
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import RingState, Scene, ToolState
-from lapsim_ros.ui import palette
-from lapsim_ros.ui.marks import Marks
-from lapsim_ros.ui.palette import Colour
+from lapsim_ros.exercises.peg_transfer.marks import Marks
 
 Pixels = NDArray[np.uint8]
 Points = NDArray[np.float64]  # (n, 3), in metres

@@ -8,15 +8,15 @@ import cv2
 import jinja2
 import numpy as np
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import orientation, tool_points
 from lapsim_ros.core.types.basics import Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Scene, ToolState
-from lapsim_ros.ui import palette
+from lapsim_ros.exercises.peg_transfer.marks import Marks
 from lapsim_ros.ui.endoscope.board_texture import BoardTexture, Pixels
 from lapsim_ros.ui.endoscope.graphics import Quality, open_context
 from lapsim_ros.ui.endoscope.jaw_mesh import jaw_mesh
-from lapsim_ros.ui.marks import Marks
 
 _TEMPLATE = Path(__file__).with_name("endoscope.xml.j2")
 _MOST_GEOMS = 256

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.exercises.peg_transfer.marks import marks_for
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.graphics import open_context
 from lapsim_ros.ui.endoscope.renderer import Endoscope
-from lapsim_ros.ui.marks import marks_for
 from lapsim_ros.ui.situation import Situation
 
 _VISIBLE_DECIMALS = 5  # of metres and radians; far less than a pixel

@@ -2,10 +2,11 @@
 
 from pygame import Rect
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.task import Outcome, TaskResult
-from lapsim_ros.ui import palette, wording
+from lapsim_ros.ui import wording
 from lapsim_ros.ui.edge_watch import EdgeWarning, Way
 from lapsim_ros.ui.window.bindings import Rows
 from lapsim_ros.ui.window.painter import Painter

@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.control.rules import HOME_RADIUS
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.calibration import HandCalibration
 from lapsim_ros.core.types.hands import LANDMARK_COUNT, Hand, Hands
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.ui import palette
 from lapsim_ros.vision.features import INDEX_TIP, THUMB_TIP, palm_center
 
 Pixels = NDArray[np.uint8]

@@ -10,8 +10,8 @@ import pygame
 from numpy.typing import NDArray
 from pygame import Rect
 
-from lapsim_ros.ui import palette
-from lapsim_ros.ui.palette import Colour
+from lapsim_ros.core import palette
+from lapsim_ros.core.palette import Colour
 
 DESIGN_SIZE = (1280, 800)
 

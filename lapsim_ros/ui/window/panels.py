@@ -2,10 +2,11 @@
 
 from pygame import Rect
 
+from lapsim_ros.core import palette
+from lapsim_ros.core.palette import Colour
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.replay import ReplayStatus
-from lapsim_ros.ui import palette, wording
-from lapsim_ros.ui.palette import Colour
+from lapsim_ros.ui import wording
 from lapsim_ros.ui.window.painter import Painter
 
 Badge = tuple[str, Colour]

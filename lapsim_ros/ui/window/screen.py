@@ -7,12 +7,13 @@ from typing import Any
 import pygame
 from pygame import Rect
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.keys import Speed
 from lapsim_ros.core.types.task import Phase, Totals
-from lapsim_ros.ui import captions, palette, wording
+from lapsim_ros.ui import captions, wording
 from lapsim_ros.ui.edge_watch import EdgeWarning
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.view import View

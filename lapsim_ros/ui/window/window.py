@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pygame
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.keys import PadButton
-from lapsim_ros.ui import palette
 from lapsim_ros.ui.window.painter import DESIGN_SIZE
 
 _TITLE = "LapSim trainer"

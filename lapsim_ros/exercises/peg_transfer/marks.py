@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from lapsim_ros.core import palette
+from lapsim_ros.core.palette import Colour
 from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.ui import palette
-from lapsim_ros.ui.palette import Colour
 
 
 @dataclass(frozen=True)

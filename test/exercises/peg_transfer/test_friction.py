@@ -3,9 +3,9 @@ import math
 import pytest
 
 from lapsim_ros.core.geometry.kinematics import along
+from lapsim_ros.core.geometry.rotation import upward_axis
 from lapsim_ros.core.types.basics import NO_INDEX, Point
 from lapsim_ros.core.types.scene import Obstacle
-from lapsim_ros.sim.rotation import upward_axis
 from support.scripted_world import HANDOFF, LEFT, RIGHT, ScriptedWorld, moved
 
 

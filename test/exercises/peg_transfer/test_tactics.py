@@ -5,7 +5,7 @@ import pytest
 from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import Goal, Phase, TaskStatus, Totals, Trial
-from lapsim_ros.operator.tactics import Job, JobKind, assign
+from lapsim_ros.exercises.peg_transfer.tactics import Job, JobKind, assign
 from lapsim_ros.operator.view import View
 from support.scenes import first_scene
 

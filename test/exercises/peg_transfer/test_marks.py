@@ -1,9 +1,9 @@
 from dataclasses import replace
 
+from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.ui import palette
-from lapsim_ros.ui.marks import Marks, marks_for
+from lapsim_ros.exercises.peg_transfer.marks import Marks, marks_for
 from support.scenes import first_scene, ring_on, tool_at
 
 GOALS = (Goal(ring=0, seats=(6, 7)), Goal(ring=1, seats=(8, 9)))

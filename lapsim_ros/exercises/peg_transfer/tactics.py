@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.operator.technique import TECHNIQUES, outward, parking_place
+from lapsim_ros.exercises.peg_transfer.technique import TECHNIQUES, outward, parking_place
 from lapsim_ros.operator.view import View
 
 _SHARED_STRIP = 0.008  # m either side of the board's middle, where one tool works at a time

@@ -3,10 +3,10 @@ import math
 
 import pytest
 
+from lapsim_ros.core.geometry.rotation import upward_axis
 from lapsim_ros.core.types.basics import NO_INDEX, Point
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import Obstacle, RingStatus
-from lapsim_ros.sim.rotation import upward_axis
 from support.scripted_world import LEFT, ScriptedWorld, moved
 
 

@@ -8,8 +8,8 @@ from lapsim_ros.core.geometry.kinematics import along, contact_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Plant, RingState, RingStatus
+from lapsim_ros.exercises.peg_transfer.places import CAPTURE_RADIUS, RESTING_GAP, Places, across
 from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
-from lapsim_ros.sim.places import CAPTURE_RADIUS, RESTING_GAP, Places, across
 
 _CLEAR_OF_SEATS = 0.008  # m between a dropped ring and any peg
 _CLEAR_OF_RINGS = 0.014  # m between it and any other ring

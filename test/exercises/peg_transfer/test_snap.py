@@ -5,8 +5,8 @@ import pytest
 from lapsim_ros.core.geometry.kinematics import pose_for_contact
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
 from lapsim_ros.core.types.scene import RingStatus
+from lapsim_ros.exercises.peg_transfer.snap import SnapMechanics
 from lapsim_ros.sim.mechanics import Drive
-from lapsim_ros.sim.snap import SnapMechanics
 from support.scripted_world import HANDOFF, LEFT, RIGHT, moved
 
 

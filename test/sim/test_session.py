@@ -8,8 +8,8 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
+from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import GRASP_MODES, SimulatorSettings
-from lapsim_ros.sim.world import World
 from support.scripted_world import LEFT, ScriptedWorld, moved
 
 every_mode = pytest.mark.parametrize("grasp", GRASP_MODES)
@@ -20,7 +20,7 @@ def seats(scene):
 
 
 def test_with_no_referee_the_rings_are_on_the_left_and_the_tools_are_free():
-    world = World(SimulatorSettings())
+    world = Session(SimulatorSettings())
     command = ToolCommand.of(Joints(0.3, 0.7, 0.5, 0.5, 1.0), stamp=12.5, source="lab")
     inputs = StepInputs(physics_steps=16, left=ToolInputs(command=command), simulator_id=7)
     setpoint = world.resolve(inputs)[LEFT]
@@ -34,7 +34,7 @@ def test_with_no_referee_the_rings_are_on_the_left_and_the_tools_are_free():
 
 @pytest.mark.parametrize("value", [math.nan, 1.5])
 def test_a_bad_command_that_passed_no_gate_moves_nothing(value):
-    world = World(SimulatorSettings())
+    world = Session(SimulatorSettings())
     tool = ToolInputs(command=ToolCommand.of(Joints(0.1, 0.1, 0.1, 0.1, value)))
     scene = world.step(StepInputs(physics_steps=16, left=tool))
     assert scene.left.measured == pytest.approx(world.description.left_neutral)
@@ -49,7 +49,7 @@ def test_an_attempt_replays_bit_for_bit_whatever_came_before(grasp):
     first = len(scripted.scenes)
     scripted.direct(motion_allowed=True)
     scripted.flail(seed=2, seconds=2)
-    world, recorded = World(scripted.settings), scripted.scenes[first:]
+    world, recorded = Session(scripted.settings), scripted.scenes[first:]
     assert [world.step(StepInputs.of(scene)) for scene in recorded] == recorded
     assert recorded[0].left.tip != recorded[-1].left.tip
 

@@ -8,11 +8,11 @@ import numpy as np
 from lapsim_ros.core.geometry.kinematics import contact_point
 from lapsim_ros.core.types.basics import Joints, Point
 from lapsim_ros.core.types.scene import Obstacle, RingState
-from lapsim_ros.operator import technique
+from lapsim_ros.exercises.peg_transfer import technique
+from lapsim_ros.exercises.peg_transfer.tactics import Job, JobKind
+from lapsim_ros.exercises.peg_transfer.technique import Grip, Technique
 from lapsim_ros.operator.arm import Arm, Movement, Target
 from lapsim_ros.operator.fingers import QUICK
-from lapsim_ros.operator.tactics import Job, JobKind
-from lapsim_ros.operator.technique import Grip, Technique
 
 _CAREFUL_SPEED = 0.05  # m/s
 _NEAR = 0.004  # m; good enough for a place that is only passed through

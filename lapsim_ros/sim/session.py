@@ -8,6 +8,7 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive, RingReturn
 from lapsim_ros.core.types.scene import Contact, Limit, Plant, Scene, ToolState
+from lapsim_ros.exercises.peg_transfer.snap import SnapMechanics
 from lapsim_ros.sim.assisted import AssistedGrasp
 from lapsim_ros.sim.clearance import Load
 from lapsim_ros.sim.dynamics import DynamicMechanics
@@ -17,10 +18,9 @@ from lapsim_ros.sim.inputs import NO_REFEREE, TIMESTEP, StepInputs
 from lapsim_ros.sim.mechanics import Drive, Mechanics, Poses
 from lapsim_ros.sim.resolver import LONGEST_MOVE, Request, Resolution, Resolver
 from lapsim_ros.sim.settings import SimulatorSettings
-from lapsim_ros.sim.snap import SnapMechanics
 
 
-class World:
+class Session:
     """Both tools and the rings.
 
     A step has two phases, so that setpoints can go out before the physics runs: `resolve`, then
