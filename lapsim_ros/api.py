@@ -1,7 +1,8 @@
 """The public Python interface. Names here stay; every other module is private.
 
 `Trainer` runs the simulator and the referee in this process, for a lab's own controller.
-`load_run` and the metrics read recordings. `Task` is the base of a lab's own task.
+`load_run` and the metrics read recordings. `Exercise` is the base of a lab's own exercise, and
+`Task` of other rules for peg transfer.
 Importing this module loads neither ROS, MediaPipe nor MuJoCo.
 """
 
@@ -23,18 +24,30 @@ from lapsim_ros.core.geometry.kinematics import pose_for_contact
 from lapsim_ros.core.parameters import build
 from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.objects import BodyState, ObjectStates, Snapshot
 from lapsim_ros.core.types.scene import RingStatus, Scene
-from lapsim_ros.core.types.task import Goal, TaskEvent
+from lapsim_ros.core.types.scoring import Circle, Metric, Tint
+from lapsim_ros.core.types.task import Goal, TaskEvent, TaskStatus
+from lapsim_ros.exercises.event import Event
+from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.exercises.peg_transfer.task import Journey, Task, Verdict
+from lapsim_ros.operator.move import Move
 from lapsim_ros.recording.result_file import to_document
 from lapsim_ros.runtime.trainer import Observation, Trainer
 
 __all__ = [
+    "BodyState",
+    "Circle",
     "Description",
+    "Event",
+    "Exercise",
     "Goal",
     "Joints",
     "Journey",
     "LapsimError",
+    "Metric",
+    "Move",
+    "ObjectStates",
     "Observation",
     "Point",
     "RingStatus",
@@ -42,8 +55,11 @@ __all__ = [
     "Samples",
     "Scene",
     "Side",
+    "Snapshot",
     "Task",
     "TaskEvent",
+    "TaskStatus",
+    "Tint",
     "ToolSamples",
     "Trainer",
     "Verdict",
@@ -60,7 +76,7 @@ __all__ = [
 class Run:
     """One recorded attempt. Metrics are in SI units, and None where they are undefined."""
 
-    result: dict[str, Any]  # as in result.json
+    result: dict[str, Any]  # as in result.json, with the exercise's own `metrics`
     description: Description
     events: tuple[TaskEvent, ...]
     samples: Samples  # arrays, with a row for each scene

@@ -7,6 +7,7 @@ import time
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import Plan, make_plan
@@ -32,15 +33,16 @@ def _measure(grasp: str) -> str:
     plan = make_plan("demo", options)
     scenes = _play(plan)
     moving = [scene for scene in scenes if scene.directive.motion_allowed]
-    world = Session(plan.nodes["simulator"])
-    referee = Referee(plan.nodes["referee"], world.description, scenes[0])
+    exercise = find_exercise("fls")
+    session = Session(plan.nodes["simulator"], exercise)
+    referee = Referee(plan.nodes["referee"], exercise, session.setup, scenes[0])
     cpu_seconds, identical = 0.0, True
     for scene in moving:
         inputs, start = StepInputs.of(scene), time.process_time()
-        again = world.step(inputs)
-        referee.on_scene(again)
+        again = session.step(inputs)
+        referee.observe(again)
         cpu_seconds += time.process_time() - start
-        identical &= again == scene
+        identical &= again.scene == scene
     seconds = sum(scene.duration for scene in moving)
     leap = max(
         math.dist(old.position, new.position)

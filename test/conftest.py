@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.task import Trial
-from lapsim_ros.exercises.catalogue import make_task
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.referee.scorer import Scorer
-from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.sim.box import BoxSettings
+from lapsim_ros.sim.mechanics import Setup
 from support.scenes import Script
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -65,10 +67,12 @@ def description():
 def play(description):
     """Start an attempt at a task; give its scorer, and a script that feeds it."""
 
-    def start(task, **settings):
-        rules = make_task(RefereeSettings(task=task, **settings), description)
-        scorer = Scorer(rules, Trial(attempt=1, task=task), description)
-        script = Script(description, scorer.observe, rules.start_seats)
+    def start(task, dominant_hand="right"):
+        exercise = find_exercise(task)(Setup(description, dominant_hand=Side(dominant_hand)))
+        scorer = Scorer(exercise, Trial(attempt=1, task=task))
+        script = Script(
+            description, lambda scene: scorer.observe(Snapshot(scene)), exercise.task.start_seats
+        )
         script.step()
         return scorer, script
 

@@ -1,10 +1,16 @@
 """The columns of the exported tables, with their units and meanings."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lapsim_ros.analysis.glossary import METRICS
 from lapsim_ros.analysis.metrics import HAND_METRICS, WHOLE_METRICS
+from lapsim_ros.analysis.spreadsheet import as_text
 from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.scoring import Metric
+
+METRIC_PREFIX = "metric_"  # no other column starts with it
 
 
 class Column(NamedTuple):
@@ -13,6 +19,21 @@ class Column(NamedTuple):
     name: str
     unit: str
     meaning: str
+
+
+def metric_columns(metrics: Iterable[tuple[str, Metric]]) -> list[Column]:
+    """Return a column for each name among the tasks' own metrics. Tasks may share a name."""
+    uses: dict[str, dict[str, Metric]] = defaultdict(dict)
+    for task, metric in metrics:
+        uses[metric.name][task] = metric
+    return [
+        Column(
+            METRIC_PREFIX + name,
+            as_text(" or ".join(dict.fromkeys(metric.unit for metric in by_task.values()))),
+            " ".join(f"In {task}: {m.description or m.title}" for task, m in by_task.items()),
+        )
+        for name, by_task in sorted(uses.items())
+    ]
 
 
 def _joints(prefix: str, meaning: str) -> list[Column]:
@@ -56,14 +77,15 @@ TABLES = {
         Column("paused_time", "s", "Time paused after the task started."),
         Column("transfers", "", METRICS["transfers"].meaning),
         Column("incorrect_placements", "", "Placements that the task rejected."),
-        Column("penalties", "", "Rings lost for good."),
+        Column("penalties", "", "Errors that the task penalised, such as a ring lost for good."),
         Column("missing_share", "", "Share of the attempt, 0..1, that the bag and motion lack."),
         *_MEASURES,
+        Column("level", "", "practice or standard."),
     ),
     "transfers": (
         *_IDENTITY,
         Column("transfer", "", "From 1, in order of placement."),
-        Column("ring", "", "The ring's index, from 0."),
+        Column("ring", "", "Its index, from 0; empty for another object."),
         Column("from_seat", "", "Index of the seat it was lifted from; empty if it lay loose."),
         Column("to_seat", "", "Index of the seat it was placed on."),
         Column("picked_by", "", "The tool that lifted it."),
@@ -85,7 +107,7 @@ TABLES = {
             Column(f"command_{joint}", "", f"Command for {joint}, 0..1; empty if none was valid.")
             for joint in Joints._fields
         ),
-        Column("grip_force", "N", "Simulated grip on a ring."),
-        Column("collision_force", "N", "Simulated force against the other tool, board or a peg."),
+        Column("grip_force", "N", "Simulated grip on an object."),
+        Column("collision_force", "N", "Simulated force against the other tool or anything fixed."),
     ),
 }

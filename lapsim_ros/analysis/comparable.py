@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from lapsim_ros.recording.result_file import SavedResult
+from lapsim_ros.sim.settings import STANDARD
 
 _NODES = ("simulator", "referee", "command_mapper", "teleop", "virtual_operator", "viewer")
 _INCIDENTAL = {
@@ -14,10 +15,15 @@ _INCIDENTAL = {
     "referee.exit_when_done",
     "referee.result_seconds",
     "referee.wait_for",
+    "simulator.exercise",
+    "simulator.seed",
     "simulator.referee_timeout",
     "simulator.wait_for_referee",
+    "virtual_operator.exercise",
     "virtual_operator.seed",
 }
+# A run of the first release lacks these, and is comparable with one that has their defaults.
+_AS_AT_FIRST = (("simulator.level", STANDARD), ("simulator.vary_layout", False))
 _OF_THE_VIEWER = ("viewer.input", "viewer.aids")
 
 
@@ -36,6 +42,7 @@ def setup_of(saved: SavedResult) -> dict[str, str]:
         name: value if isinstance(value, str) else json.dumps(value)
         for name, value in values.items()
         if name not in _INCIDENTAL
+        and (name, value) not in _AS_AT_FIRST
         and (name.startswith(_OF_THE_VIEWER) or not name.startswith("viewer."))
     }
     return {
@@ -58,7 +65,13 @@ def headline_setup(saved: SavedResult) -> dict[str, str]:
     }
 
 
+def level_of(saved: SavedResult) -> str:
+    """Return the level that was played."""
+    return str(saved.settings.get("simulator", {}).get("level", STANDARD))
+
+
 def describe_setup(saved: SavedResult) -> list[str]:
     """Return those settings as short phrases."""
     named = {"condition": saved.result.trial.condition, **headline_setup(saved)}
+    named["level"] = level_of(saved).removeprefix(STANDARD)
     return [f"{name} {value}" for name, value in named.items() if value]

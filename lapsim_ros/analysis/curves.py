@@ -1,5 +1,6 @@
 """Learning curves over many runs, with runs of different settings kept apart."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,8 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lapsim_ros.analysis.charts import Axis, Chart
+from lapsim_ros.analysis.columns import METRIC_PREFIX
 from lapsim_ros.analysis.comparable import describe_setup, setup_of
-from lapsim_ros.analysis.glossary import METRICS
+from lapsim_ros.analysis.glossary import METRICS, Metric, of_exercise
 from lapsim_ros.analysis.metrics import analyse
 from lapsim_ros.analysis.motion import Figures
 from lapsim_ros.analysis.pages import save_page
@@ -48,6 +50,7 @@ class _Group:
     setup: list[str]
     differences: dict[str, str]
     learners: list[_Learner]
+    columns: dict[str, Metric]  # how each tabulated figure is shown
 
 
 def summarise(settings: AnalysisSettings, path: Path) -> Summary:
@@ -61,6 +64,10 @@ def summarise(settings: AnalysisSettings, path: Path) -> Summary:
             save_report(folder / REPORT_FILE, recording, analysis, settings)
     light = replace(recording.saved, result=replace(result, events=(), tip_samples=()))
     figures = analysis.run.whole | {"transfers": result.totals.successful_transfers}
+    figures |= {
+        METRIC_PREFIX + metric.name: metric.value if math.isfinite(metric.value) else None
+        for metric in recording.saved.metrics.metrics
+    }
     if recording.missing_share > _MOST_MISSING:
         figures |= {"path": None, "movements": None}
     return Summary(folder, light, figures)
@@ -102,29 +109,45 @@ def _group(runs: list[Summary], all_setups: list[dict[str, str]]) -> _Group:
     charted = ["time" if example.result.totals.objects_total else "transfers", *_ALWAYS_CHARTED]
     totals = (run.saved.result.totals for run in _finished(runs))
     if any(total.objects_completed < total.objects_total for total in totals):
-        charted.append("transfers")  # or a run cut short by lost rings would pass for a quick one
+        charted.append("transfers")  # or a run cut short by lost objects would pass for a quick one
     longest = max(len(_finished(own)) for own in by_name.values())
+    of_its_own = {
+        METRIC_PREFIX + metric.name: of_exercise(metric)
+        for run in runs
+        for metric in run.saved.metrics.metrics
+        if metric.name not in METRICS
+    }
+    counted = METRICS["transfers"]._replace(label=example.metrics.counted.capitalize())
+    shown = METRICS | of_its_own | {"transfers": counted}
+    charted[1:1] = of_its_own
     learners = [
-        _Learner(name, own, [_curve(m, _finished(own), _finished(runs), longest) for m in charted])
+        _Learner(
+            name,
+            own,
+            [_curve(m, shown[m], _finished(own), _finished(runs), longest) for m in charted],
+        )
         for name, own in sorted(by_name.items())
     ]
-    return _Group(example, describe_setup(example), differences, learners)
+    columns = {name: shown[name] for name in (*_TABULATED, *of_its_own)}
+    return _Group(example, describe_setup(example), differences, learners, columns)
 
 
 def _finished(runs: list[Summary]) -> list[Summary]:
     return [run for run in runs if run.saved.result.outcome is not Outcome.STOPPED]
 
 
-def _curve(name: str, own: list[Summary], everyone: list[Summary], longest: int) -> Chart:
-    metric = METRICS[name]
+def _curve(
+    name: str, metric: Metric, own: list[Summary], everyone: list[Summary], longest: int
+) -> Chart:
     scale = Axis.around(
-        [(run.figures[name] or 0.0) * metric.shown_scale for run in everyone], whole=True
+        [(run.figures.get(name) or 0.0) * metric.shown_scale for run in everyone],
+        whole=not metric.decimals or name == "time",
     )
     title = f"{metric.label}, {metric.shown_unit}" if metric.shown_unit else metric.label
     chart = Chart(title, Axis(0.5, max(longest, 1) + 0.5, whole=True), scale, style="left")
     points = []
     for number, run in enumerate(own, start=1):
-        if (value := run.figures[name]) is not None:
+        if (value := run.figures.get(name)) is not None:
             points.append((number, value * metric.shown_scale))
             chart.add_dot(*points[-1], f"Trial {number}: {metric.show(value)} {metric.shown_unit}")
     if points:

@@ -4,14 +4,16 @@ import csv
 import hashlib
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from lapsim_ros.analysis.columns import TABLES, Column
-from lapsim_ros.analysis.comparable import headline_setup, setup_of
+from lapsim_ros.analysis.columns import METRIC_PREFIX, TABLES, Column, metric_columns
+from lapsim_ros.analysis.comparable import headline_setup, level_of, setup_of
 from lapsim_ros.analysis.files import replacing
 from lapsim_ros.analysis.metrics import Analysis, analyse
 from lapsim_ros.analysis.samples import Recording, load_recording
@@ -19,41 +21,63 @@ from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.spreadsheet import as_text, is_evaluated
 from lapsim_ros.core.parameters import flatten
 from lapsim_ros.core.types.basics import NO_INDEX, Side
+from lapsim_ros.core.types.scoring import Metric
 
 _Row = dict[str, object]
 
 _ENCODING = "utf-8-sig"  # without the mark, Excel garbles accents
 
 
-def tables_of(settings: AnalysisSettings, path: Path) -> dict[str, str]:
-    """Return one run's rows of each table, as CSV text."""
+class Rows(NamedTuple):
+    """One run's part of the tables."""
+
+    trial: list[object]  # without the exercise's own metrics
+    task: str
+    metrics: tuple[Metric, ...]
+    texts: dict[str, str]  # of the other tables, as CSV
+
+
+def tables_of(settings: AnalysisSettings, path: Path) -> Rows:
+    """Return one run's rows of each table."""
     recording = load_recording(path)
-    analysis = analyse(recording, settings)
+    analysis, saved = analyse(recording, settings), recording.saved
     identity = _identity(recording, path)
     trial = identity | _trial(recording) | analysis.run.flat()
     transfers = (identity | transfer for transfer in _transfers(analysis))
-    return {
-        "trials": _csv([_cells(trial, TABLES["trials"])]),
+    texts = {
         "transfers": _csv(_cells(row, TABLES["transfers"]) for row in transfers),
         "samples": "".join(_samples(recording, identity["run"], side) for side in Side),
     }
+    cells = _cells(trial, TABLES["trials"])
+    return Rows(cells, saved.result.trial.task, saved.metrics.metrics, texts)
 
 
-def save_tables(folder: Path, runs: Iterable[dict[str, str]], settings: AnalysisSettings) -> None:
+def save_tables(folder: Path, runs: Iterable[Rows], settings: AnalysisSettings) -> None:
     """Write the tables, the column dictionary and the settings that the metrics used."""
     with ExitStack() as stack:
         files = {
             name: stack.enter_context(replacing(folder / f"{name}.csv", _ENCODING))
             for name in (*TABLES, "columns", "analysis_settings")
         }
-        for name, columns in TABLES.items():
-            files[name].write(_csv([[column.name for column in columns]]))
+        for name in ("transfers", "samples"):
+            files[name].write(_csv([[column.name for column in TABLES[name]]]))
+        trials = []
         for run in runs:
-            for name, text in run.items():
+            trials.append(run._replace(texts={}))
+            for name, text in run.texts.items():
                 files[name].write(text)
-        entries = [(name, *column) for name, columns in TABLES.items() for column in columns]
+        own = metric_columns((run.task, metric) for run in trials for metric in run.metrics)
+        tables = TABLES | {"trials": (*TABLES["trials"], *own)}
+        files["trials"].write(_csv([[column.name for column in tables["trials"]]]))
+        files["trials"].write(_csv(run.trial + _metric_cells(run.metrics, own) for run in trials))
+        entries = [(name, *column) for name, columns in tables.items() for column in columns]
         files["columns"].write(_csv([("table", "column", "unit", "meaning"), *entries]))
         files["analysis_settings"].write(_csv([("name", "value"), *flatten(settings).items()]))
+
+
+def _metric_cells(metrics: Iterable[Metric], columns: Sequence[Column]) -> list[object]:
+    known = {METRIC_PREFIX + m.name: m.value for m in metrics if math.isfinite(m.value)}
+    return _cells({column.name: known.get(column.name) for column in columns}, columns)
 
 
 def _identity(recording: Recording, path: Path) -> _Row:
@@ -82,17 +106,17 @@ def _trial(recording: Recording) -> _Row:
         "incorrect_placements": totals.incorrect_placements,
         "penalties": totals.penalties,
         "missing_share": recording.missing_share,
+        "level": as_text(level_of(saved)),
     }
 
 
 def _transfers(analysis: Analysis) -> Iterator[_Row]:
     for number, transfer in enumerate(analysis.transfers, start=1):
         lift, placement = transfer.lift, transfer.placement
+        places = {"ring": lift.ring, "from_seat": lift.seat, "to_seat": placement.seat}
         yield {
             "transfer": number,
-            "ring": lift.ring,
-            "from_seat": None if lift.seat == NO_INDEX else lift.seat,
-            "to_seat": placement.seat,
+            **{name: None if index == NO_INDEX else index for name, index in places.items()},
             "picked_by": as_text(lift.side),
             "placed_by": as_text(placement.side),
             "start": lift.active_seconds,

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from lapsim_ros.core.types import scoring
+
 
 class Metric(NamedTuple):
     """A metric in SI `unit`, and how a page shows it."""
@@ -19,6 +21,14 @@ class Metric(NamedTuple):
         if value is None:
             return "\N{EN DASH}"
         return f"{value * self.shown_scale:z.{self.decimals}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def of_exercise(metric: scoring.Metric) -> Metric:
+    """Return how a page shows one of an exercise's own metrics."""
+    label = metric.title[:1].upper() + metric.title[1:]
+    scale, unit = metric.shown_as
+    is_count = not unit and float(metric.value).is_integer()
+    return Metric(label, metric.unit, metric.description, unit, scale, 0 if is_count else 2)
 
 
 def _count(label: str, meaning: str) -> Metric:
@@ -41,9 +51,11 @@ _PER_TRANSFER = "Measured per transfer; a run shows the median. Nearer zero is s
 
 METRICS = {
     "time": _seconds("Time", "Time on the task clock, which leaves out set-up and pauses."),
-    "transfers": _count("Transfers", "Placements that the task accepted and still counts."),
-    "handoffs": _count("Hand-offs", "Passes of a ring from one tool to the other."),
-    "drops": _count("Drops", "Rings that came to rest off a peg."),
+    "transfers": _count(
+        "Transfers", "Placements, or other pieces of the task, that it still counts."
+    ),
+    "handoffs": _count("Hand-offs", "Passes of an object from one tool to the other."),
+    "drops": _count("Drops", "Objects that were let fall, or came to rest out of place."),
     "missed_grasps": _count("Missed grasps", "Times that a jaw closed and opened on nothing."),
     "path": _metres("Path", "Distance that the shaft tip travelled."),
     "angular_path": Metric(
@@ -68,7 +80,7 @@ METRICS = {
         "Bimanual dexterity",
         "Correlation of the two tips' speeds, from -1 to 1; high if they move at the same moments.",
     ),
-    "collisions": _count("Collisions", "Times that a tool met the other tool, the board or a peg."),
+    "collisions": _count("Collisions", "Times that a tool met the other tool or anything fixed."),
     "peak_force": Metric(
         "Peak force",
         "N",

@@ -16,7 +16,7 @@ from lapsim_ros.analysis.motion import (
 from lapsim_ros.analysis.samples import Recording, Samples, ToolSamples
 from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.track import Floats, Stretch, prepare
-from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.task import EventKind, TaskEvent
 
 _Rows = NDArray[np.intp]
@@ -28,7 +28,7 @@ _COUNTED = {
 }
 _SMOOTHNESS = ("sparc", "ldlj")
 _SUMMED = ("path", "angular_path", "depth_travel", "movements")
-_ENDS_A_JOURNEY = (EventKind.INCORRECT_PLACEMENT, EventKind.PUT_BACK, EventKind.RING_RETURNED)
+_ENDS_A_TRANSFER = (EventKind.INCORRECT_PLACEMENT, EventKind.PUT_BACK, EventKind.RING_RETURNED)
 _LATENCY_OF_ONE_CLOCK = 2.0  # s; beyond it, the stamps come from two clocks
 
 HAND_METRICS = (*MOTION_METRICS, *_COUNTED, "peak_force", "tracking_loss")
@@ -56,7 +56,7 @@ class Measures:
 
 @dataclass(frozen=True)
 class Transfer:
-    """One accepted placement, from the grasp that lifted its ring off a peg."""
+    """One accepted placement, from the grasp that lifted its object."""
 
     lift: TaskEvent
     placement: TaskEvent
@@ -75,7 +75,7 @@ def analyse(recording: Recording, settings: AnalysisSettings) -> Analysis:
     """Measure an attempt over the time that its clock ran."""
     transfers = tuple(
         Transfer(lift, placement, _measure(recording, lift.step, placement.step, settings))
-        for lift, placement in _journeys(recording.events)
+        for lift, placement in _lifts_and_placements(recording.events)
     )
     result = recording.saved.result
     run = _measure(recording, 0, result.last_step, settings)
@@ -98,15 +98,16 @@ def tip_tracks(
     return times, {side: prepare(times, samples.tool(side).tip[rows], settings) for side in Side}
 
 
-def _journeys(events: Iterable[TaskEvent]) -> Iterator[tuple[TaskEvent, TaskEvent]]:
-    lifts: dict[int, TaskEvent] = {}
+def _lifts_and_placements(events: Iterable[TaskEvent]) -> Iterator[tuple[TaskEvent, TaskEvent]]:
+    lifts: dict[int | str, TaskEvent] = {}
     for event in events:
+        key = event.side if event.ring == NO_INDEX else event.ring  # other objects have no number
         if event.kind is EventKind.GRASP:
-            lifts.setdefault(event.ring, event)
-        elif event.kind is EventKind.TRANSFER and event.ring in lifts:
-            yield lifts.pop(event.ring), event
-        elif event.kind in _ENDS_A_JOURNEY:
-            lifts.pop(event.ring, None)
+            lifts.setdefault(key, event)
+        elif event.kind is EventKind.TRANSFER and key in lifts:
+            yield lifts.pop(key), event
+        elif event.kind in _ENDS_A_TRANSFER:
+            lifts.pop(key, None)
 
 
 def _measure(recording: Recording, first: int, last: int, settings: AnalysisSettings) -> Measures:

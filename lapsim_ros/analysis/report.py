@@ -1,5 +1,6 @@
 """`report.html`: one attempt, on a page that a supervisor can hand to a trainee."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,29 +8,34 @@ import numpy as np
 
 from lapsim_ros.analysis.charts import Axis, Chart, polyline
 from lapsim_ros.analysis.comparable import describe_setup
+from lapsim_ros.analysis.glossary import METRICS, Metric, of_exercise
 from lapsim_ros.analysis.metrics import HAND_METRICS, Analysis, analyse, tip_tracks
 from lapsim_ros.analysis.pages import save_page
 from lapsim_ros.analysis.samples import Recording, load_recording
 from lapsim_ros.analysis.settings import AnalysisSettings
-from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.geometry.shapes import outline
+from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.task import EventKind, TaskEvent
+from lapsim_ros.exercises.peg_transfer.marks import peg_shapes
+from lapsim_ros.recording.result_file import SavedResult
 
 REPORT_FILE = "report.html"
 
 _MILLIMETRES = 1000
 _MARKS = {
     EventKind.HANDOFF: "hand-off",
-    EventKind.TRANSFER: "transfer",
+    EventKind.TRANSFER: "counted",
     EventKind.INCORRECT_PLACEMENT: "not counted",
     EventKind.DROP: "drop",
     EventKind.MISSED_GRASP: "missed grasp",
+    EventKind.PENALTY: "penalty",
 }
 _NOTED = (EventKind.INCORRECT_PLACEMENT, EventKind.DROP, EventKind.PENALTY, EventKind.GAP)
 
 
 class _Hold(NamedTuple):
     side: str
-    ring: int
+    name: str
     start: float
     end: float
 
@@ -59,7 +65,14 @@ def save_report(
         description=recording.description,
         hand_metrics=HAND_METRICS,
         clock=clock,
-        paths={side: _views(recording.samples.tool(side).tip[active]) for side in Side},
+        cards=_cards(recording.saved, analysis),
+        things=_fixed_things(recording),
+        object_name=_object_name,
+        paths={
+            side: {name: polyline(flat) for name, flat in _views(tips).items()}
+            for side in Side
+            for tips in [recording.samples.tool(side).tip[active]]
+        },
         speeds=_speed_charts(recording, clock, settings),
         holds=_holds(recording.events, result.totals.active_seconds),
         marks=[event for event in recording.events if event.kind in _MARKS],
@@ -68,10 +81,42 @@ def save_report(
     )
 
 
-def _views(tips: np.ndarray) -> dict[str, str]:
-    """Return a path as seen from above and from the front, in millimetres with y down."""
-    flipped = tips * [_MILLIMETRES, -_MILLIMETRES, -_MILLIMETRES]
-    return {"above": polyline(flipped[:, [0, 1]]), "front": polyline(flipped[:, [0, 2]])}
+def _cards(saved: SavedResult, analysis: Analysis) -> list[tuple[Metric, float | None]]:
+    """Return the headline figures: the exercise's own, between those that every run has."""
+    own = {
+        metric.name: (of_exercise(metric), metric.value if math.isfinite(metric.value) else None)
+        for metric in saved.metrics.metrics
+    }
+    names = ("time", "path", *(own or ("handoffs", "drops")), "collisions")
+    usual = {name: (METRICS[name], value) for name, value in analysis.run.whole.items()}
+    return [(usual | own | {"time": usual["time"]})[name] for name in dict.fromkeys(names)]
+
+
+def _views(points: np.ndarray) -> dict[str, np.ndarray]:
+    """Return points as seen from above and from the front, in millimetres with y down."""
+    flipped = points * [_MILLIMETRES, -_MILLIMETRES, -_MILLIMETRES]
+    return {"above": flipped[:, [0, 1]], "front": flipped[:, [0, 2]]}
+
+
+def _fixed_things(recording: Recording) -> dict[str, list[tuple[str, float]]]:
+    """Return what stands in the box, in each view, as lines with their widths; 0 is filled."""
+    model = recording.model
+    shapes = model.shapes if model else peg_shapes(recording.description)
+    things: dict[str, list[tuple[str, float]]] = {"above": [], "front": []}
+    for points, radius in (outline(shape) for shape in shapes if not shape.body):
+        for name, flat in _views(points).items():
+            line = polyline(flat if radius else _around_centre(flat))
+            things[name].append((line, round(2 * radius * _MILLIMETRES, 2)))
+    return things
+
+
+def _around_centre(points: np.ndarray) -> np.ndarray:
+    x, y = (points - points.mean(axis=0)).T
+    return points[np.argsort(np.arctan2(y, x))]
+
+
+def _object_name(event: TaskEvent) -> str:
+    return event.text if event.ring == NO_INDEX else str(event.ring + 1)
 
 
 def _speed_charts(recording: Recording, clock: Axis, settings: AnalysisSettings) -> list[Chart]:
@@ -93,7 +138,7 @@ def _speed_charts(recording: Recording, clock: Axis, settings: AnalysisSettings)
 def _holds(events: tuple[TaskEvent, ...], end: float) -> list[_Hold]:
     holds, since = [], {}
     for event in events:
-        grip = (event.side, event.ring)
+        grip = (event.side, _object_name(event))
         if event.kind is EventKind.GRASP:
             since[grip] = event.active_seconds
         elif event.kind is EventKind.RELEASE and grip in since:

@@ -11,6 +11,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult
 from lapsim_ros.recording.bags.columns import Columns
@@ -44,7 +45,7 @@ class ToolSamples:
     tip: Floats  # (n, 3)
     contact: Floats  # (n, 3); the point between the jaws
     grip_force: Floats  # (n,)
-    collision_force: Floats  # (n,); the largest against the other tool, the board or a peg
+    collision_force: Floats  # (n,); the largest against the other tool or anything fixed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,6 +78,7 @@ class Recording:
     description: Description
     events: tuple[TaskEvent, ...]
     samples: Samples
+    model: SceneModel | None = None  # a bag of the first release has none
 
     @property
     def missing_share(self) -> float:
@@ -103,10 +105,12 @@ def load_recording(path: Path) -> Recording:
         if result.events_truncated or not events:
             heard = part.ledger.events if part else (e for *_, e in bag.signals(topics.TASK_EVENTS))
             events = tuple(event for event in heard if event.attempt == result.trial.attempt)
+        models = (model for *_, model in bag.signals(topics.SCENE_MODEL))
+        own = [model for model in models if model.simulator_id == result.simulator_id]
         columns = bag.columns({topics.SCENE: _SCENE_FIELDS, topics.HANDS: ()}, start, end)
     scenes = _of_attempt(columns[topics.SCENE], result)
     samples = _samples(scenes, columns[topics.HANDS]["time"], events)
-    return Recording(run.folder, run.saved, description, events, samples)
+    return Recording(run.folder, run.saved, description, events, samples, own[-1] if own else None)
 
 
 def _description_at(bag: Bag, time: int) -> Description | None:

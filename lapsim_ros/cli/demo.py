@@ -44,6 +44,6 @@ def _run_fast(plan: Plan) -> int:
         if not (scheduler.finished or stopping()):
             raise LapsimError(
                 f"the task did not end within {seconds:.0f} simulated seconds; "
-                "check that the settings leave every peg within reach"
+                "check that the settings leave every object within reach"
             )
     return 0

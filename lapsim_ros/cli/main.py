@@ -18,6 +18,7 @@ from lapsim_ros.runtime.environment import THREAD_LIMITS
 COMMANDS = {
     "demo": "Watch a simulated operator do the task",
     "run": "Start the trainer",
+    "tasks": "List the exercises",
     "stop": "Stop the servos of a running trainer, and confirm it",
     "replay": "Watch, re-score or re-map a recorded run",
     "report": "Write an HTML report of one run or many",

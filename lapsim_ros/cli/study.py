@@ -23,6 +23,7 @@ from lapsim_ros.runtime.options import options
 
 _FACTORS = (
     "task",
+    "level",
     "profile",
     "grasp",
     "operator",
@@ -57,11 +58,14 @@ def run(arguments: argparse.Namespace) -> int:
     cores = len(os.sched_getaffinity(0))
     jobs = coerce("jobs", arguments.jobs or cores, int, Rule(low=1))
     scores: list[tuple[Trial, Score]] = []
+    own = sorted(
+        {name for trial in trials if trial.seed == trials[0].seed for name in trial.metrics()}
+    )
     try:
         with _opened(arguments.csv) as file:
             for trial, score in zip(trials, _play_all(trials, jobs), strict=True):
                 scores.append((trial, score))
-                _write_row(file, table.row(trial, score), with_header=len(scores) == 1)
+                _write_row(file, table.row(trial, score, own), with_header=len(scores) == 1)
     finally:
         if scores:
             _print_table(scores, list(levels))

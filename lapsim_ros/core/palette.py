@@ -19,10 +19,10 @@ LEVELS = {Level.OK: GOOD, Level.WARN: CAUTION, Level.ERROR: BAD, Level.STALE: BA
 SIDES = {Side.LEFT: (40, 190, 255), Side.RIGHT: (255, 140, 40)}
 BOX = (62, 112, 134)
 BOARD = (222, 226, 228)
-PEG = (205, 196, 176)
+IVORY = (205, 196, 176)
 SHAFT = (38, 41, 48)
 STEEL = (188, 197, 212)
-_RINGS = (
+_OBJECTS = (
     (225, 45, 55),
     (250, 205, 20),
     (25, 165, 85),
@@ -38,9 +38,9 @@ _RINGS = (
 )
 
 
-def ring_colour(ring: int) -> Colour:
-    """Return the colour of a ring, and of the peg that it belongs on."""
-    return _RINGS[ring % len(_RINGS)]
+def object_colour(number: int) -> Colour:
+    """Return one of a series of colours that tell an exercise's objects apart."""
+    return _OBJECTS[number % len(_OBJECTS)]
 
 
 def fractions(colour: Colour, alpha: float = 1.0) -> tuple[float, float, float, float]:

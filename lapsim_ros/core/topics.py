@@ -11,8 +11,11 @@ from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.hands import Hands
 from lapsim_ros.core.types.health import Diagnostics, NodeSettings
+from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import ObjectStates
 from lapsim_ros.core.types.replay import ReplayControl, ReplayStatus
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.servos import ServoState
 from lapsim_ros.core.types.standard import Bool, Image, JointState, Joy
 from lapsim_ros.core.types.task import TaskEvent, TaskResult, TaskStatus
@@ -63,6 +66,8 @@ DESCRIPTION = Topic("description", Description, Delivery.LATCHED)
 SETPOINT = _sided("setpoint", ToolCommand)
 JOINT_STATES = Topic("joint_states", JointState)
 SCENE = Topic("scene", Scene, Delivery.LOSSLESS)
+SCENE_MODEL = Topic("scene/model", SceneModel, Delivery.LATCHED)
+OBJECTS = Topic("scene/objects", ObjectStates, Delivery.LOSSLESS)
 ENDOSCOPE_IMAGE = Topic("endoscope/image_raw", Image)
 ENDOSCOPE_INFO = "endoscope/camera_info"  # sensor_msgs/CameraInfo; only ROS carries it
 MARKERS = "markers"  # visualization_msgs/MarkerArray; only ROS carries it
@@ -70,6 +75,8 @@ MARKERS = "markers"  # visualization_msgs/MarkerArray; only ROS carries it
 DIRECTIVE = Topic("task/directive", Directive, Delivery.LATCHED)
 TASK_STATUS = Topic("task/status", TaskStatus, Delivery.LATCHED)
 TASK_EVENTS = Topic("task/events", TaskEvent, Delivery.LOSSLESS)
+TASK_METRICS = Topic("task/metrics", TaskMetrics, Delivery.LATCHED)
+TASK_MARKS = Topic("task/marks", TaskMarks, Delivery.LATCHED)
 TASK_RESULT = Topic("task/result", TaskResult, Delivery.LATCHED)
 
 MEASURED = _sided("measured", RigMeasurement)

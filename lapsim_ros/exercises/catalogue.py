@@ -1,22 +1,26 @@
-"""Find a task by name, or in a lab's own file."""
+"""Find an exercise by name, or in a lab's own file."""
 
 import functools
 import importlib.util
+import pkgutil
 import sys
 from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError, suggest
-from lapsim_ros.core.types.basics import Side
-from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.core.yaml_file import prefix_errors
-from lapsim_ros.exercises.peg_transfer.beginner import Beginner
-from lapsim_ros.exercises.peg_transfer.fls import Fls
-from lapsim_ros.exercises.peg_transfer.structured import Structured
+from lapsim_ros.exercises.exercise import Exercise
+from lapsim_ros.exercises.peg_transfer.exercise import with_task
 from lapsim_ros.exercises.peg_transfer.task import Task
-from lapsim_ros.referee.settings import RefereeSettings
 
-BUILT_IN: dict[str, type[Task]] = {"beginner": Beginner, "structured": Structured, "fls": Fls}
+# Each `--task` name, easiest first, with its class below this package.
+BUILT_IN = {
+    "beginner": "peg_transfer.beginner:Beginner",
+    "structured": "peg_transfer.structured:Structured",
+    "fls": "peg_transfer.fls:Fls",
+}
+_NO_FILE_MAY_HAVE = ("beginner", "structured", "fls")  # A lab may have used any later name.
+ANY_PEG_TASK = "structured"  # for the nodes to which they are all alike
 
 
 def task_name(setting: str) -> str:
@@ -24,39 +28,30 @@ def task_name(setting: str) -> str:
     return Path(setting).stem if setting.endswith(".py") else setting.strip().lower()
 
 
-def find_task(settings: RefereeSettings) -> type[Task]:
-    """Return the task that the settings ask for, if it can be played with them."""
-    name = task_name(settings.task)
-    if settings.task.endswith(".py"):
-        task = _load(user_path(settings.task).absolute())
-    elif name in BUILT_IN:
-        task = BUILT_IN[name]
-    else:
-        raise LapsimError(f"there is no task '{settings.task}'; {suggest(name, BUILT_IN)}")
-    if task.needs_both_hands and settings.hands != "both":
-        raise LapsimError(f"task '{name}' needs both hands; choose another task, or both hands")
-    return task
+def find_exercise(setting: str) -> type[Exercise]:
+    """Return the exercise that a `--task` value names."""
+    if setting.endswith(".py"):
+        return _load(user_path(setting).absolute())
+    if (name := task_name(setting)) not in BUILT_IN:
+        raise LapsimError(f"there is no task '{setting}'; {suggest(name, BUILT_IN)}")
+    return as_exercise(pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name]}"))
 
 
-def make_task(settings: RefereeSettings, description: Description) -> Task:
-    """Return fresh rules for one attempt."""
-    return find_task(settings)(description, Side(settings.dominant_hand))
-
-
-def checked_task(task: object) -> type[Task]:
-    """Return a lab's own task class, or raise `LapsimError` if it cannot be played."""
-    if not (isinstance(task, type) and issubclass(task, Task)):
+def as_exercise(given: object) -> type[Exercise]:
+    """Return an `Exercise` or `Task` class as an exercise, or raise `LapsimError`."""
+    if not (isinstance(given, type) and issubclass(given, Exercise | Task)):
         raise LapsimError(
-            f"{task!r} is no task; give a name, the path of a .py file, or a subclass of Task"
+            f"{given!r} is no task; "
+            "give a name, the path of a .py file, or a subclass of Task or Exercise"
         )
-    if missing := ", ".join(sorted(task.__abstractmethods__)):
-        raise LapsimError(f"{task.__name__} is unfinished; add the methods {missing}")
-    return task
+    if missing := ", ".join(sorted(given.__abstractmethods__)):
+        raise LapsimError(f"{given.__name__} is unfinished; add the methods {missing}")
+    return with_task(given) if issubclass(given, Task) else given
 
 
 @functools.cache
-def _load(path: Path) -> type[Task]:
-    if path.stem.lower() in BUILT_IN:
+def _load(path: Path) -> type[Exercise]:
+    if path.stem.lower() in _NO_FILE_MAY_HAVE:
         raise LapsimError(f"{path}: results would pass for the built-in task's; rename the file")
     spec = importlib.util.spec_from_file_location(f"lapsim_task_{path.stem}", path)
     if spec is None or spec.loader is None or not path.is_file():
@@ -66,12 +61,15 @@ def _load(path: Path) -> type[Task]:
         spec.loader.exec_module(module)
     except Exception as error:  # noqa: BLE001 - a lab's file may fail in any way
         raise LapsimError(f"{path}: {type(error).__name__}: {error}; fix the task file") from None
-    tasks = [
+    classes = [
         value
         for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, Task) and value.__module__ == spec.name
+        if isinstance(value, type) and issubclass(value, Exercise | Task)
+        if value.__module__ == spec.name
     ]
-    if len(tasks) != 1:
-        raise LapsimError(f"{path}: it defines {len(tasks)} subclasses of Task; define exactly one")
+    if len(classes) != 1:
+        raise LapsimError(
+            f"{path}: it defines {len(classes)} subclasses of Task or Exercise; define exactly one"
+        )
     with prefix_errors(str(path)):
-        return checked_task(tasks[0])
+        return as_exercise(classes[0])

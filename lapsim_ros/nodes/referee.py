@@ -15,16 +15,22 @@ from lapsim_ros.core.types.calibration import CalibrationStatus
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import Level, NodeSettings
+from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.core.types.task import Phase, TaskResult
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.exercises.catalogue import find_task
+from lapsim_ros.exercises.catalogue import find_exercise
+from lapsim_ros.exercises.checks import check_hands
 from lapsim_ros.recording.trial_numbers import last_trial_numbers
+from lapsim_ros.referee.joiner import Joiner
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.sim.mechanics import Setup
 
 if TYPE_CHECKING:
     from lapsim_ros.runtime.ros.ports import RosPorts
@@ -43,14 +49,19 @@ _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no r
 
 
 class RefereeNode:
-    """Stays silent until it has seen the simulator, whose scenes say which attempt is next."""
+    """Runs and scores attempts. It waits for the simulator, whose scenes say which is next."""
 
     def __init__(self, ports: Ports, settings: RefereeSettings) -> None:
-        find_task(settings)
+        self._exercise = find_exercise(settings.task)
+        check_hands(self._exercise, settings.task, settings.hands)
         self._ports = ports
         self._settings = settings
         self._referee: Referee | None = None
         self._description: Description | None = None
+        self._model: SceneModel | None = None
+        self._joiner = Joiner()
+        self._told_metrics: object = None
+        self._told_marks = TaskMarks()
         self._stored_trials: Counter[str] = Counter()
         self._directive = Directive()
         self._directive_stamp = 0.0
@@ -59,9 +70,13 @@ class RefereeNode:
         self._directives = ports.publisher(topics.DIRECTIVE)
         self._statuses = ports.publisher(topics.TASK_STATUS)
         self._events = ports.publisher(topics.TASK_EVENTS)
+        self._metrics = ports.publisher(topics.TASK_METRICS)
+        self._marks = ports.publisher(topics.TASK_MARKS)
         self._results = ports.publisher(topics.TASK_RESULT)
         ports.subscribe(topics.DESCRIPTION, self._on_description)
-        ports.subscribe(topics.SCENE, self._on_scene)
+        ports.subscribe(topics.SCENE_MODEL, self._on_model)
+        ports.subscribe(topics.OBJECTS, self._on_half)
+        ports.subscribe(topics.SCENE, self._on_half)
         ports.subscribe(topics.CALIBRATION_STATUS, self._on_calibration)
         ports.subscribe(topics.SETTINGS, self._on_announced_settings)
         for service, request in _REQUESTS.items():
@@ -73,15 +88,32 @@ class RefereeNode:
 
     def _on_description(self, description: Description) -> None:
         self._description = description
-        if self._referee:
-            self._referee.on_description(description)
 
-    def _on_scene(self, scene: Scene) -> None:
+    def _on_model(self, model: SceneModel) -> None:
+        if model.exercise != self._exercise.name():
+            raise LapsimError(
+                f"the simulator has the exercise {model.exercise}, and this task needs "
+                f"{self._exercise.name()}; give both the same --task, or set the simulator's "
+                "parameter 'exercise'"
+            )
+        self._model = model
+
+    def _on_half(self, half: Scene | ObjectStates) -> None:
+        if isinstance(half, Scene) and not self._exercise.has_object_states:
+            self._on_step(Snapshot(half))
+        elif seen := self._joiner.add(half):
+            self._on_step(seen)
+
+    def _on_step(self, seen: Snapshot) -> None:
         self._last_scene_at = self._ports.steady()
+        if not self._description or (self._exercise.has_object_states and not self._model):
+            return
+        setup = Setup.of(self._description, self._model)
         if self._referee:
-            self._referee.on_scene(scene)
-        elif self._description and not self._awaited():
-            self._referee = Referee(self._settings, self._description, scene)
+            self._referee.setup = setup
+            self._referee.observe(seen)
+        elif not self._awaited():
+            self._referee = Referee(self._settings, self._exercise, setup, seen.scene)
             self._referee.count_on_from(self._stored_trials)
         self._publish()
 
@@ -152,6 +184,8 @@ class RefereeNode:
         for item in news:
             if isinstance(item, TaskResult):
                 self._results.publish(item)
+            elif isinstance(item, TaskMetrics):
+                self._metrics.publish(item)
             else:
                 self._events.publish(item)
         directive = self._referee.directive()
@@ -162,6 +196,17 @@ class RefereeNode:
             self._directives.publish(replace(directive, stamp=self._directive_stamp))
         if changed or always or news:
             self._statuses.publish(self._referee.status())
+            self._publish_changes(self._referee.metrics(), self._referee.marks())
+
+    def _publish_changes(self, metrics: TaskMetrics, marks: TaskMarks) -> None:
+        if (
+            figures := (metrics.attempt, metrics.simulator_id, metrics.metrics)
+        ) != self._told_metrics:
+            self._told_metrics = figures
+            self._metrics.publish(metrics)
+        if marks != self._told_marks:
+            self._told_marks = marks
+            self._marks.publish(replace(marks, stamp=metrics.stamp))
 
 
 def _start_on_ros(ports: "RosPorts", settings: RefereeSettings) -> None:

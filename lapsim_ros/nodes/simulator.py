@@ -11,30 +11,35 @@ from lapsim_ros.core.types.basics import JOINT_NAMES, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
+from lapsim_ros.core.types.objects import NO_OBJECTS, Snapshot
 from lapsim_ros.core.types.standard import JointState
+from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise
 from lapsim_ros.sim.inbox import Inbox
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.pacing import Pacer
-from lapsim_ros.sim.settings import SimulatorSettings
 from lapsim_ros.sim.session import Session
+from lapsim_ros.sim.settings import SimulatorSettings
 
 
 class SimulatorNode:
-    """Steps the world when commands arrive, and on a timer otherwise."""
+    """Steps the exercise when commands arrive, and on a timer otherwise."""
 
     def __init__(self, ports: Ports, settings: SimulatorSettings, simulator_id: int = 0) -> None:
         self._ports = ports
         # On a virtual clock the start time tells simulators apart, and runs stay repeatable.
         self._id = simulator_id or round(ports.now() * 1000) % 2**32
         self._max_rates = settings.max_rates.joints
-        self._world = Session(settings)
+        self._session = Session(settings, find_exercise(settings.exercise or ANY_PEG_TASK))
+        self._announced_mjcf = ""
         self._inbox = Inbox(settings)
         self._pacer = Pacer(settings.rate, ports.steady())
 
         self._setpoints = {side: ports.publisher(topics.SETPOINT[side]) for side in Side}
         self._joint_states = ports.publisher(topics.JOINT_STATES)
         self._scenes = ports.publisher(topics.SCENE)
-        description = replace(self._world.description, stamp=ports.now())
+        self._models = ports.publisher(topics.SCENE_MODEL)
+        self._objects = ports.publisher(topics.OBJECTS)
+        description = replace(self._session.description, stamp=ports.now())
         ports.publisher(topics.DESCRIPTION).publish(description)
         for misfit in misfits(description):
             ports.log(misfit, Level.WARN)
@@ -76,9 +81,16 @@ class SimulatorNode:
             stamp=self._ports.now(),
             simulator_id=self._id,
         )
-        for side, setpoint in self._world.resolve(inputs).items():
-            self._setpoints[side].publish(setpoint)
-        scene = self._world.advance()
+        seen = self._session.step(inputs, lambda side, sent: self._setpoints[side].publish(sent))
+        self._publish(seen)
+
+    def _publish(self, seen: Snapshot) -> None:
+        scene = seen.scene
+        if self._session.mjcf != self._announced_mjcf:
+            self._announced_mjcf = self._session.mjcf
+            self._models.publish(self._session.model())
+        if seen.objects is not NO_OBJECTS:
+            self._objects.publish(seen.objects)
         position = (*scene.left.measured, *scene.right.measured)
         self._joint_states.publish(
             JointState(stamp=scene.stamp, name=JOINT_NAMES, position=position)

@@ -10,6 +10,7 @@ from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic
 from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.scoring import TaskMetrics
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import TaskResult
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
@@ -28,6 +29,8 @@ _KEPT_AS_THEY_COME: dict[str, Topic[Any]] = {
     "description": topics.DESCRIPTION,
     "calibration": topics.CALIBRATION,
     "calibration_status": topics.CALIBRATION_STATUS,
+    "model": topics.SCENE_MODEL,
+    "marks": topics.TASK_MARKS,
     "status": topics.TASK_STATUS,
     "replay": topics.REPLAY_STATUS,
 }
@@ -36,7 +39,7 @@ _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 
 
 class ViewerNode:
-    """Needs no graphics."""
+    """Gathers what is to be shown, and tells the terminal. This part needs no graphics."""
 
     def __init__(self, ports: Ports, settings: ViewerSettings) -> None:
         self._ports = ports
@@ -49,9 +52,11 @@ class ViewerNode:
         for field, topic in _KEPT_AS_THEY_COME.items():
             ports.subscribe(topic, partial(setattr, situation, field))
         ports.subscribe(topics.SCENE, partial(setattr, situation, "scene"), Delivery.NEWEST)
+        ports.subscribe(topics.OBJECTS, partial(setattr, situation, "objects"), Delivery.NEWEST)
         ports.subscribe(topics.HANDS, lambda hands: situation.see_hands(hands, ports.steady()))
         ports.subscribe(topics.SERVO_STATE, self._on_servos)
         ports.subscribe(topics.TASK_EVENTS, self._terminal.show_event)
+        ports.subscribe(topics.TASK_METRICS, self._on_metrics)
         ports.subscribe(topics.TASK_RESULT, self._on_result)
         ports.subscribe(topics.SETTINGS, self._on_node_settings)
         ports.on_settings(self._on_own_settings)
@@ -68,9 +73,12 @@ class ViewerNode:
             self.situation.servos, self._hold = servos, None
 
     def _on_result(self, result: TaskResult) -> None:
-        if result != self.situation.last_result:
-            self.situation.last_result = result
-            self._terminal.show_result(result)
+        self.situation.last_result = result
+        self._terminal.show_result()
+
+    def _on_metrics(self, metrics: TaskMetrics) -> None:
+        self.situation.metrics = metrics
+        self._terminal.show_result()
 
     def _on_node_settings(self, settings: NodeSettings) -> None:
         self._notice_restart(settings)
@@ -101,7 +109,7 @@ class ViewerNode:
 
 
 class ViewerProcess:
-    """Draws at the frame rate, or less often if it cannot keep up."""
+    """Adds the window and the outputs on ROS. It draws at the frame rate, if it can keep up."""
 
     def __init__(self, ports: "RosPorts", settings: ViewerSettings) -> None:
         from lapsim_ros.runtime.ros.viewer_outputs import Outputs

@@ -8,33 +8,47 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import Level
+from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise
+from lapsim_ros.operator.demonstrator import Demonstrator
 from lapsim_ros.operator.faults import OPERATORS
 from lapsim_ros.operator.hand_model import Posture
 from lapsim_ros.operator.operator import VirtualOperator
 from lapsim_ros.operator.settings import VirtualOperatorSettings
-from lapsim_ros.operator.view import Visible
+from lapsim_ros.operator.view import View, Visible
 from lapsim_ros.operator.webcam import Webcam
+from lapsim_ros.sim.mechanics import Setup
 
 FRAME_RATE = 30.0  # Hz
 
 
 class VirtualOperatorNode:
-    """Watches what the window shows, and publishes nothing but `hands`."""
+    """Plays the exercise from what the window shows, and publishes nothing but `hands`."""
 
     def __init__(self, ports: Ports, settings: VirtualOperatorSettings) -> None:
         person, camera = np.random.default_rng(settings.seed).spawn(2)
-        self.operator = VirtualOperator(OPERATORS[settings.operator], person)
+        self._exercise = find_exercise(settings.exercise or ANY_PEG_TASK)
+        self.operator = VirtualOperator(
+            OPERATORS[settings.operator],
+            person,
+            self._demonstrator,
+            needs_objects=self._exercise.has_object_states,
+        )
         self._webcam = Webcam(camera)
         self._ports = ports
         self._last_frame = ports.steady()
         self._hands = ports.publisher(topics.HANDS)
         ports.subscribe(topics.DESCRIPTION, self._show)
         ports.subscribe(topics.SCENE, self._show, topics.Delivery.NEWEST)
+        ports.subscribe(topics.SCENE_MODEL, self._show)
+        ports.subscribe(topics.OBJECTS, self._show, topics.Delivery.NEWEST)
         ports.subscribe(topics.TASK_STATUS, self._show)
         ports.subscribe(topics.CALIBRATION_STATUS, self._show)
         ports.subscribe(topics.SERVO_STATE, self._show)
         ports.every(1 / FRAME_RATE, self._take_frame)
         ports.report(Level.OK, f"simulated operator '{settings.operator}'", seed=settings.seed)
+
+    def _demonstrator(self, view: View) -> Demonstrator:
+        return self._exercise(Setup.of(view.box, view.model)).demonstrator()
 
     def _show(self, signal: Visible) -> None:
         self.operator.show(signal, self._ports.steady())

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from lapsim_ros.core.geometry.kinematics import contact_point, pose_for_contact
+from lapsim_ros.core.geometry.kinematics import along, contact_point, pose_for_contact
 from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.model import with_tools
 from lapsim_ros.core.types.scene import Obstacle, ToolState
 from lapsim_ros.operator.fingers import Fingers
 from lapsim_ros.operator.hand_model import Array, Posture
@@ -20,6 +22,8 @@ Movement = Generator[None, None, Any]
 Target = Callable[[], Point]
 
 TRAVEL_SPEED = 0.11  # m/s
+CAREFUL_SPEED = 0.05  # m/s
+RESULT_SECONDS = 0.2  # for the jaws to finish after the fingers
 _TELLING_RESPONSE = 0.011  # m; a tool's movement that stands well clear of its jitter
 _NOTICEABLE = 0.002  # m
 _LARGEST_NUDGE = 3.0  # must stay within the hand's reach
@@ -40,8 +44,11 @@ class Arm:
 
     view: View  # set before any movement runs
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: Side, aim_error: float, random: np.random.Generator) -> None:
+        """`aim_error` is the standard deviation on each axis, in metres."""
         self.side = side
+        self._aim_error = aim_error
+        self._random = random
         self.steering = Steering()
         self.fingers = Fingers()
         self.roll = 0.0  # rad; the tool's roll that movements aim for
@@ -61,10 +68,16 @@ class Arm:
         return self.view.scene.tool(self.side)
 
     @property
+    def box(self) -> Description:
+        """The geometry, with this arm's own tool."""
+        model = self.view.model
+        return with_tools(self.view.box, model.tools if model else ())[self.side]
+
+    @property
     def expected(self) -> Point:
         """Where the point between the jaws is felt to be by now."""
         pose = self.steering.expected_pose(self.tool.measured.jaw)
-        return contact_point(self.view.box, self.side, pose)
+        return contact_point(self.box, self.side, pose)
 
     def touches(self, *obstacles: Obstacle) -> bool:
         """Tell whether the tool is seen against any of these."""
@@ -92,12 +105,18 @@ class Arm:
             self._hindered_at = now
         if view.time - max(self._hindered_at, self.fingers.moved_at) > _UNHINDERED:
             self.steering.learn()
-            if self.has_seen(self.fingers.moved_at) and not self.touches(Obstacle.RING):
+            empty = not (self.touches(Obstacle.RING) or self._has_a_body())
+            if self.has_seen(self.fingers.moved_at) and empty:
                 self.fingers.correct(view.opening(self.side))
+
+    def misjudged(self, target: Target) -> Target:
+        """Return a target as the operator takes it to be, with a new error of aim."""
+        error = Point(*self._random.normal(0.0, self._aim_error, size=3).tolist())
+        return lambda: along(target(), error, 1.0)
 
     def aim(self, point: Point, speed: float = TRAVEL_SPEED) -> None:
         """Steer the point between the jaws towards a point, for one frame."""
-        box = self.view.box
+        box = self.box
         pose = pose_for_contact(box, self.side, point, roll=self.roll, jaw=self.tool.measured.jaw)
         self.steering.steer(box.clamp(pose), speed, self.view.scene.max_rates, self.seconds)
 
@@ -116,6 +135,12 @@ class Arm:
     def sweep(self, target: Target, within: float, speed: float = TRAVEL_SPEED) -> Movement:
         """Go until the target feels near, without waiting to see it."""
         yield from self.pursue(target, lambda: math.dist(self.expected, target()) < within, speed)
+
+    def stay(self, target: Target) -> Movement:
+        """Keep the tool at a target, for as long as this is the job."""
+        while True:
+            self.aim(target(), CAREFUL_SPEED)
+            yield
 
     def turn(self, roll: float) -> Movement:
         """Roll the tool, with the hand otherwise still: a tracker mistakes a twist for depth."""
@@ -168,6 +193,11 @@ class Arm:
         response = np.column_stack(answers)
         if is_steerable(response):
             self.steering.learnt = ToolResponse(response, statistics.median(lags[:ROLL]))
+
+    def _has_a_body(self) -> bool:
+        seen = self.view.seen
+        touched = seen.touching(self.side)
+        return any(self.side in b.holders or b.name in touched for b in seen.objects.bodies)
 
     def _try_place(self, place: Array) -> Generator[None, None, Array]:
         steering = self.steering

@@ -1,5 +1,6 @@
 """A simulated person: watches the screen, and answers with the postures of two hands."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,8 @@ import numpy as np
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import Stage
 from lapsim_ros.core.types.task import Phase
-from lapsim_ros.exercises.peg_transfer.skills import Skills
-from lapsim_ros.exercises.peg_transfer.tactics import Job, assign
 from lapsim_ros.operator.arm import Arm, Movement, StuckError
+from lapsim_ros.operator.demonstrator import Demonstrator
 from lapsim_ros.operator.faults import Faults, Tremor
 from lapsim_ros.operator.hand_model import Posture
 from lapsim_ros.operator.tool_response import AXES
@@ -23,8 +23,18 @@ _FAILURES_TO_DOUBT = 2  # stuck movements in a row, after which the response is 
 class VirtualOperator:
     """Calibrates when asked, and plays whatever task is on the screen."""
 
-    def __init__(self, faults: Faults, random: np.random.Generator) -> None:
-        self._eyes = Eyes(faults.reaction_delay)
+    def __init__(
+        self,
+        faults: Faults,
+        random: np.random.Generator,
+        demonstrator_for: Callable[[View], Demonstrator],
+        *,
+        needs_objects: bool,
+    ) -> None:
+        """`demonstrator_for` is asked at the start of each attempt."""
+        self._eyes = Eyes(faults.reaction_delay, needs_objects=needs_objects)
+        self._demonstrator_for = demonstrator_for
+        self._demonstrator: Demonstrator | None = None
         self._hands = {side: _Hand(side, faults, random) for side in Side}
         self._waited = 0.0  # s in all
 
@@ -51,13 +61,16 @@ class VirtualOperator:
     def _play(self, view: View) -> None:
         jobs = {side: hand.job for side, hand in self._hands.items()}
         able = [side for side, hand in self._hands.items() if hand.able]
-        for side, job in assign(view, jobs, able).items():
-            self._hands[side].work(job)
+        self._demonstrator = self._demonstrator or self._demonstrator_for(view)
+        for side, job in self._demonstrator.assign(view, jobs, able).items():
+            self._hands[side].work(self._demonstrator, job)
 
     def _wait(self) -> None:
         """Follow the calibration's instructions, rest between attempts, or else keep still."""
         stage, phase = self._eyes.stage, self._eyes.phase
         calibrating = stage not in {None, Stage.LIVE}
+        if phase in {Phase.SETUP, Phase.FINISHED}:
+            self._demonstrator = None
         for hand in self._hands.values():
             if calibrating or phase in {Phase.SETUP, Phase.FINISHED}:
                 hand.go_home(stage)
@@ -69,10 +82,9 @@ class _Hand:
     """One hand's attention: on learning how its tool responds, or on a job."""
 
     def __init__(self, side: Side, faults: Faults, random: np.random.Generator) -> None:
-        self.arm = Arm(side)
-        self.job = Job()
+        self.arm = Arm(side, faults.aim_error, random)
+        self.job: object = None
         self.able = True  # until its tool is found not to answer
-        self._skills = Skills(self.arm, faults.aim_error, random)
         self._tremor = Tremor(random) if faults.trembles else None
         self._movement: Movement | None = None
         self._failures = 0
@@ -92,10 +104,12 @@ class _Hand:
             arm.fingers.uses_fist = wants_fist
         arm.fingers.aim_for(float(wants_fist != arm.fingers.uses_fist))
 
-    def work(self, job: Job) -> None:
+    def work(self, demonstrator: Demonstrator, job: object) -> None:
         has_learnt = self.arm.steering.learnt is not None
         if self._movement is None or (has_learnt and job != self.job):
-            self._movement = self._skills.perform(job) if has_learnt else self._learn_response()
+            self._movement = (
+                demonstrator.perform(self.arm, job) if has_learnt else self._learn_response()
+            )
         if job != self.job:
             self._failures = 0
         self.job = job
@@ -111,7 +125,7 @@ class _Hand:
 
     def _learn_response(self) -> Movement:
         arm, rest = self.arm, _FIRST_REST
-        arm.fingers.aim_for(float(arm.view.ring_held_by(arm.side) is None))
+        arm.fingers.aim_for(float(not arm.view.seen.holds(arm.side)))
         while True:
             yield from arm.learn_response()
             self.able = arm.steering.learnt is not None

@@ -7,11 +7,15 @@ from typing import Any
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.scene import JAW_CLOSED, Scene
+from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import NO_OBJECTS, ObjectStates, Snapshot
+from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import Phase, TaskStatus
 
-Visible = Description | Scene | TaskStatus | CalibrationStatus | ServoState
+Visible = (
+    Description | SceneModel | Scene | ObjectStates | TaskStatus | CalibrationStatus | ServoState
+)
 
 _FROZEN_AFTER = 0.5  # s without a new scene
 
@@ -22,27 +26,25 @@ class View:
 
     time: float
     box: Description
-    scene: Scene
+    seen: Snapshot
     task: TaskStatus
+    model: SceneModel | None = None
 
-    def ring_held_by(self, side: Side) -> int | None:
-        """Return the ring in a tool's jaws."""
-        return next((i for i, ring in enumerate(self.scene.rings) if side in ring.holders), None)
+    @property
+    def scene(self) -> Scene:
+        """The scene."""
+        return self.seen.scene
 
     def opening(self, side: Side) -> float:
         """Return how far a tool's jaws are open, 0..1."""
         return self.scene.tool(side).measured.jaw / self.box.high.jaw
 
-    def has_hold_of(self, side: Side, ring: int) -> bool:
-        """Tell whether a tool holds a ring, or has closed on it and waits to be given it."""
-        waiting = self.scene.tool(side).ring_in_reach == ring and self.opening(side) <= JAW_CLOSED
-        return waiting or side in self.scene.rings[ring].holders
-
 
 class Eyes:
     """Holds each signal back for the reaction delay."""
 
-    def __init__(self, delay: float) -> None:
+    def __init__(self, delay: float, *, needs_objects: bool) -> None:
+        self._needs_objects = needs_objects
         self._delay = delay
         self._on_the_way: deque[tuple[float, Visible]] = deque()
         self._seen: dict[type, Any] = {}
@@ -62,7 +64,10 @@ class Eyes:
         if not self._in_play() or now - self._delay - self._scene_time > _FROZEN_AFTER:
             return None
         seen = self._seen
-        return View(self._scene_time, seen[Description], seen[Scene], seen[TaskStatus])
+        snapshot = Snapshot(seen[Scene], seen.get(ObjectStates, NO_OBJECTS))
+        return View(
+            self._scene_time, seen[Description], snapshot, seen[TaskStatus], seen.get(SceneModel)
+        )
 
     @property
     def stage(self) -> Stage | None:
@@ -82,5 +87,6 @@ class Eyes:
             self.phase in {Phase.READY, Phase.RUNNING}
             and Description in self._seen
             and Scene in self._seen
+            and (not self._needs_objects or {SceneModel, ObjectStates} <= self._seen.keys())
             and (servos is None or servos.state is BridgeState.ENABLED)
         )

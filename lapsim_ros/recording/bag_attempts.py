@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from lapsim_ros.core.conversions.cdr import ScenePlace
 from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.scoring import TaskMetrics
 from lapsim_ros.core.types.task import TaskEvent, TaskResult, TaskStatus
 from lapsim_ros.recording.bags.reader import Bag
-from lapsim_ros.recording.ledger import Ledger, date_of, ledger_signals
+from lapsim_ros.recording.ledger import Ledger, attempt_of, date_of, ledger_signals
 
 _Heard = tuple[int, object]  # a time in nanoseconds, and a signal
 
@@ -61,8 +62,8 @@ def _spans(bag: Bag) -> tuple[list[_Span], list[tuple[int, NodeSettings]]]:
         match signal:
             case ScenePlace(simulator_id, _, attempt):
                 spans.setdefault((simulator_id, attempt), _Span(signal, time, time)).end = time
-            case TaskStatus() | TaskResult():
-                refereed[signal.simulator_id, signal.trial.attempt].append((time, signal))
+            case TaskStatus() | TaskMetrics() | TaskResult():
+                refereed[signal.simulator_id, attempt_of(signal)].append((time, signal))
             case TaskEvent():
                 events.append((time, signal))
             case NodeSettings():

@@ -8,12 +8,22 @@ from typing import Any
 from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import ScenePlace, place_of_scene
 from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.objects import ObjectStates
+from lapsim_ros.core.types.scoring import NO_METRICS, TaskMetrics
 from lapsim_ros.core.types.task import EventKind, Outcome, Phase, TaskEvent, TaskResult, TaskStatus
 from lapsim_ros.recording.bags.format import NANOSECONDS
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.result_file import SavedResult, SettingChange
 
-LEDGER_TOPICS = (topics.SETTINGS, topics.TASK_STATUS, topics.TASK_EVENTS, topics.TASK_RESULT)
+LEDGER_TOPICS = (
+    topics.SETTINGS,
+    topics.TASK_STATUS,
+    topics.TASK_EVENTS,
+    topics.TASK_METRICS,
+    topics.TASK_RESULT,
+)
+# Their publisher may still hold one of an earlier attempt, so none shows that an attempt begins.
+LEFTOVERS = (TaskEvent, TaskMetrics, TaskResult, ObjectStates)
 VIRTUAL_OPERATOR = "virtual_operator"
 PLAYER = "player"
 
@@ -29,6 +39,7 @@ class Ledger:
         self.attempt = 0
         self.status: TaskStatus | None = None
         self.result: TaskResult | None = None
+        self.metrics = NO_METRICS
         self.left_setup = False
         self.last_steps: dict[int, int] = {}  # by simulator
         self.settings: dict[str, dict[str, Any]] = {}  # by node, as first heard
@@ -44,8 +55,7 @@ class Ledger:
         ledger = cls(date_of(bag, bag.start_ns))
         for _, signal in ledger_signals(bag):
             attempt = attempt_of(signal)
-            # A latched result may be left over from the attempt before.
-            if not ledger.attempt and not isinstance(signal, TaskResult | TaskEvent):
+            if not ledger.attempt and not isinstance(signal, LEFTOVERS):
                 ledger.attempt = attempt
             if attempt in (0, ledger.attempt):
                 ledger.observe(signal)
@@ -53,9 +63,11 @@ class Ledger:
 
     @property
     def has_scored_scenes(self) -> bool:
-        """Whether the result has come, and so has the last scene behind it."""
-        result = self.result
-        return bool(result and self.last_steps.get(result.simulator_id, 0) >= result.last_step)
+        """Whether the result has come, and so have the last scene and metrics behind it."""
+        if (result := self.result) is None:
+            return False
+        has_metrics = self.metrics is NO_METRICS or self.metrics.last_step >= result.last_step
+        return has_metrics and self.last_steps.get(result.simulator_id, 0) >= result.last_step
 
     @property
     def events(self) -> tuple[TaskEvent, ...]:
@@ -81,6 +93,8 @@ class Ledger:
             case TaskStatus():
                 self.status = signal
                 self.left_setup |= signal.phase in (Phase.READY, Phase.RUNNING)
+            case TaskMetrics():
+                self.metrics = signal
             case NodeSettings():
                 self._observe_settings(signal)
         return True
@@ -92,6 +106,7 @@ class Ledger:
             return None
         return SavedResult(
             result=result,
+            metrics=self.metrics,
             started_at=datetime.fromtimestamp(self._started, UTC).isoformat(
                 timespec="milliseconds"
             ),

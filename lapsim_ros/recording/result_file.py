@@ -11,6 +11,7 @@ from typing import Any
 from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Point
+from lapsim_ros.core.types.scoring import NO_METRICS, Metric, TaskMetrics
 from lapsim_ros.core.types.task import (
     EventKind,
     Outcome,
@@ -64,6 +65,7 @@ class SavedResult:
     """All of `result.json`. `settings` are by node, as the attempt began; `started_at` is UTC."""
 
     result: TaskResult
+    metrics: TaskMetrics = NO_METRICS  # of which the file keeps the figures and their wording
     started_at: str = ""
     simulated_operator: bool = False
     replayed: bool = False
@@ -128,6 +130,9 @@ def to_document(saved: SavedResult) -> dict[str, Any]:
         "simulated_operator": saved.simulated_operator,
         "replayed": saved.replayed,
         **{name: getattr(totals, name) for name in _HEADLINE},
+        "title": saved.metrics.title,
+        "counted": saved.metrics.counted,
+        "metrics": saved.metrics.metrics,
         "counts": {name: getattr(totals, name) for name in _COUNTS},
         "path_metres": {
             "left": totals.left_path,
@@ -176,6 +181,7 @@ def _layout(document: dict[str, Any]) -> str:
 def _from_document(document: dict[str, Any]) -> SavedResult:
     return SavedResult(
         result=_result(document),
+        metrics=_metrics(document) if "metrics" in document else NO_METRICS,
         started_at=str(document["started_at"]),
         simulated_operator=bool(document["simulated_operator"]),
         replayed=bool(document["replayed"]),
@@ -215,6 +221,16 @@ def _result(document: dict[str, Any]) -> TaskResult:
         pause_intervals=tuple(_known(PauseInterval, item) for item in document["pause_intervals"]),
         **{name: _number(document[name]) for name in _PROVENANCE},
         **{f"{name}_truncated": document[f"{name}_truncated"] for name in _HISTORIES},
+    )
+
+
+def _metrics(document: dict[str, Any]) -> TaskMetrics:
+    return TaskMetrics(
+        title=str(document["title"]),
+        counted=str(document["counted"]),
+        metrics=tuple(
+            _known(Metric, item | {"value": _number(item["value"])}) for item in document["metrics"]
+        ),
     )
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.health import NodeSettings
-from lapsim_ros.core.types.task import TaskEvent, TaskResult, TaskStatus
+from lapsim_ros.core.types.scoring import TaskMetrics
+from lapsim_ros.core.types.task import TaskResult, TaskStatus
 from lapsim_ros.recording.attempt_writer import AttemptRecording
 from lapsim_ros.recording.bags.format import METADATA_FILE, NANOSECONDS, Message
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.bags.writer import is_being_written
-from lapsim_ros.recording.ledger import Ledger, attempt_of
+from lapsim_ros.recording.ledger import LEFTOVERS, Ledger, attempt_of
 from lapsim_ros.recording.result_file import RESULT_FILE
 from lapsim_ros.recording.run_folder import BAG_FOLDER, attempt_folders
 
@@ -125,7 +126,11 @@ class Recording:
         attempt.write(message)
         if isinstance(signal, TaskStatus):
             attempt.withdraw_stale_result()
-        elif isinstance(signal, TaskResult) and self._worth_keeping(attempt):
+        elif (
+            isinstance(signal, TaskResult | TaskMetrics)  # either may come last
+            and attempt.ledger.result
+            and self._worth_keeping(attempt)
+        ):
             attempt.flush()
             attempt.save()
 
@@ -184,8 +189,8 @@ class Recording:
 
 
 def _begins_attempt(signal: object, newest: Ledger) -> bool:
-    if isinstance(signal, TaskResult | TaskEvent):
-        return False  # it may be an old one, which its publisher still holds
+    if isinstance(signal, LEFTOVERS):
+        return False
     if attempt_of(signal) > newest.attempt:
         return True
     # A referee that restarts together with the simulator counts from 1 again.

@@ -1,19 +1,21 @@
 """Decide whether the tools may move, and when one attempt ends and the next begins."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus
-from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.core.types.task import STOPPED_ON_REQUEST, Phase, TaskEvent, TaskResult, TaskStatus
-from lapsim_ros.exercises.catalogue import find_task, task_name
-from lapsim_ros.exercises.peg_transfer.task import Task
+from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.referee.roster import Roster
 from lapsim_ros.referee.scorer import Scorer
 from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.sim.mechanics import Setup
 
 _ENDED = Reply(False, "The attempt has ended; retry starts another")
 
@@ -24,16 +26,17 @@ class Referee:
     def __init__(
         self,
         settings: RefereeSettings,
-        description: Description,
+        exercise: type[Exercise],
+        setup: Setup,
         scene: Scene,
-        task: type[Task] | None = None,
+        name: str = "",
     ) -> None:
-        """Begin the attempt after the one that `scene` shows. A `task` replaces the settings'."""
-        self.roster = Roster(settings, task.__name__ if task else task_name(settings.task))
-        self._task = task or find_task(settings)
-        self.news: list[TaskEvent | TaskResult] = []
+        """Begin the attempt after the one that `scene` shows. A `name` replaces the task's."""
+        self.roster = Roster(settings, name)
+        self.news: list[TaskEvent | TaskMetrics | TaskResult] = []
+        self.setup = setup  # of the next attempt; only a new simulator brings another
+        self._exercise = exercise
         self._settings = settings
-        self._description = description
         self._scene = scene
         self._live = self._paused = False
         self._retired_simulators: set[int] = set()
@@ -55,16 +58,15 @@ class Referee:
 
     def directive(self) -> Directive:
         """Return what the other nodes must do now, unstamped."""
-        return Directive(
+        directive = Directive(
             attempt=self._scorer.trial.attempt,
             motion_allowed=self.phase in (Phase.READY, Phase.RUNNING),
-            start_seats=self._scorer.task.start_seats,
-            ring_returns=self._scorer.ring_returns(),
             calibration_request=self._calibration_request,
             participant=self.roster.participant,
             condition=self.roster.condition,
             trials_done=self.roster.trials_done,
         )
+        return self._scorer.exercise.direct(directive)
 
     def status(self) -> TaskStatus:
         """Return the attempt's state and running totals."""
@@ -74,16 +76,24 @@ class Referee:
             trial=self._scorer.trial,
             phase=self.phase,
             totals=self._scorer.totals(),
-            time_limit=self._scorer.task.time_limit,
+            time_limit=self._scorer.exercise.time_limit,
             prompt=self._prompt(),
             goals=self._scorer.goals(),
             simulator_id=scored.simulator_id if scored else 0,
             last_step=scored.step if scored else 0,
         )
 
-    def on_scene(self, scene: Scene) -> None:
-        """Score a scene. A new simulator has lost the rings' places, so it gets a new attempt."""
-        previous = self._scene
+    def metrics(self) -> TaskMetrics:
+        """Return the exercise's own figures."""
+        return self._scorer.metrics()
+
+    def marks(self) -> TaskMarks:
+        """Return what the exercise singles out, unstamped."""
+        return self._scorer.marks()
+
+    def observe(self, seen: Snapshot) -> None:
+        """Score a step. A new simulator has lost the objects' places, so it gets a new attempt."""
+        previous, scene = self._scene, seen.scene
         if scene.simulator_id in self._retired_simulators:
             return
         self._scene = scene
@@ -92,14 +102,10 @@ class Referee:
             self._start_over("the simulator restarted")
         elif scene.step <= previous.step:
             self._start_over("the scenes went back in time")
-        elif events := self._scorer.observe(scene):
+        elif events := self._scorer.observe(seen):
             self._tell(events)
         if not self._settings.wait_for_calibration and not self._missing_input():
             self._live = self._live or self._scorer.scene is not None
-
-    def on_description(self, description: Description) -> None:
-        """Take up another geometry, which only a new simulator can bring."""
-        self._description = description
 
     def on_calibration(self, status: CalibrationStatus) -> None:
         """Go LIVE once calibration is ready for this very attempt and request."""
@@ -148,8 +154,8 @@ class Referee:
             return Reply(False, "Pause first, then recalibrate")
         if self._scorer.result:
             self._start_over("recalibration")
-        elif self._scorer.scene and any(ring.holders for ring in self._scorer.scene.rings):
-            return Reply(False, "A ring is held: resume, put it down, pause, then recalibrate")
+        elif self._scorer.seen and any(map(self._scorer.seen.holds, Side)):
+            return Reply(False, "Something is held: resume, put it down, pause, then recalibrate")
         self._calibration_request += 1
         self._live = self._paused = False
         return Reply(True, "Calibrating")
@@ -171,8 +177,8 @@ class Referee:
         return Reply(True, f"Now practising: {self.roster.participant}")
 
     def _begin(self, attempt: int) -> None:
-        task = self._task(self._description, Side(self._settings.dominant_hand))
-        self._scorer = Scorer(task, self.roster.trial(attempt), self._description)
+        setup = replace(self.setup, dominant_hand=Side(self._settings.dominant_hand))
+        self._scorer = Scorer(self._exercise(setup), self.roster.trial(attempt))
         self._live = self._paused = False
 
     def _start_over(self, reason: str) -> None:
@@ -182,7 +188,7 @@ class Referee:
     def _tell(self, events: list[TaskEvent]) -> None:
         self.news += events
         if events and (result := self._scorer.result):
-            self.news.append(result)
+            self.news += (self._scorer.metrics(), result)
             if result.counts_as_trial:
                 self.roster.count(result.trial)
 
@@ -200,4 +206,4 @@ class Referee:
         if self.phase is Phase.FINISHED and self._settings.trials:
             more = not self.roster.all_done
             return "The next trial starts soon" if more else "All trials are done"
-        return "" if self.phase is Phase.FINISHED else self._scorer.prompt()
+        return "" if self.phase is Phase.FINISHED else self._scorer.exercise.prompt()

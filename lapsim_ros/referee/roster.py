@@ -7,18 +7,19 @@ from dataclasses import replace
 
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.task import Trial
+from lapsim_ros.exercises.catalogue import task_name
 from lapsim_ros.referee.settings import RefereeSettings
 
 
 class Roster:
     """Numbers each participant's trials. `trials_done` counts those of the present sitting."""
 
-    def __init__(self, settings: RefereeSettings, task: str) -> None:
+    def __init__(self, settings: RefereeSettings, task: str = "") -> None:
         self.participant = settings.participant
         self.condition = settings.condition
         self.trials_done = 0
         self._settings = settings
-        self._task = task
+        self._task = task or task_name(settings.task)
         self._last_numbers: Counter[str] = Counter()  # by participant
 
     @property

@@ -1,16 +1,16 @@
 """Score one attempt from its scenes alone, in scene time, so that a bag scores the same again."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Generic, TypeVar
 
 from lapsim_ros.core.types.basics import Side
-from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.directive import RingReturn
-from lapsim_ros.core.types.scene import Obstacle, Scene
+from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import Circle, Metric, TaskMarks, TaskMetrics, Tint
 from lapsim_ros.core.types.task import (
-    EVERY_RING_LOST,
     EventKind,
     Goal,
     Outcome,
@@ -21,10 +21,8 @@ from lapsim_ros.core.types.task import (
     Totals,
     Trial,
 )
-from lapsim_ros.exercises.peg_transfer.early_moves import EarlyMoves
-from lapsim_ros.exercises.peg_transfer.returns import Returns
-from lapsim_ros.exercises.peg_transfer.rings import Event, RingWatch
-from lapsim_ros.exercises.peg_transfer.task import Task
+from lapsim_ros.exercises.event import Event
+from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.referee.tools import CollisionWatch, JawWatch, Odometer
 
 T = TypeVar("T")
@@ -49,18 +47,15 @@ class _History(Generic[T]):
 class Scorer:
     """The clock, counts and histories of one attempt. `result` is None until it ends."""
 
-    def __init__(self, task: Task, trial: Trial, description: Description) -> None:
-        self.task = task
+    def __init__(self, exercise: Exercise, trial: Trial) -> None:
+        self.exercise = exercise
         self.trial = trial
         self.started = False
         self.result: TaskResult | None = None
-        self.scene: Scene | None = None  # the last one scored
-        self._rings = [RingWatch(task, ring) for ring in range(len(task.start_seats))]
-        self._jaws = [JawWatch(description, side) for side in Side]
+        self.seen: Snapshot | None = None  # the last one scored
+        self._jaws = [JawWatch(exercise.description, side) for side in Side]
         self._odometers = {side: Odometer() for side in Side}
         self._collisions = CollisionWatch()
-        self._returns = Returns(description)
-        self._early_moves = EarlyMoves(description, task.start_seats, self._returns)
         self._active = self._paused = 0.0
         self._missing_steps = 0
         self._counts: Counter[EventKind] = Counter()
@@ -68,25 +63,31 @@ class Scorer:
         self._tips = _History[TipSample](MAX_TIP_SAMPLES)
         self._pauses = _History[PauseInterval](MAX_PAUSE_INTERVALS)
 
-    def observe(self, scene: Scene) -> list[TaskEvent]:
-        """Score the next scene and return its events. Other attempts' scenes are passed over."""
+    @property
+    def scene(self) -> Scene | None:
+        """The last scene scored."""
+        return self.seen.scene if self.seen else None
+
+    def observe(self, seen: Snapshot) -> list[TaskEvent]:
+        """Score the next step and return its events. Other attempts' steps are passed over."""
+        scene = seen.scene
         if self.result or scene.directive.attempt != self.trial.attempt:
             return []
-        previous, self.scene = self.scene, scene
+        previous, self.seen = self.scene, seen
         happenings = [*self._find_gap(previous, scene)]
         was_moving = previous is not None and previous.directive.motion_allowed
         if scene.directive.motion_allowed:
             if self.started and not was_moving:
                 happenings.append(Event(EventKind.RESUME))
-            happenings += self._play(scene)
+            happenings += self._play(seen)
         elif self.started:
             happenings += self._stand_still(scene, begins=was_moving)
         events = [self._record(happening) for happening in happenings]
-        if self.task.penalises_lost_rings and self._counts[EventKind.PENALTY] >= len(self._rings):
-            events += self._finish(Outcome.STOPPED, EVERY_RING_LOST)
-        elif self.task.is_complete():
+        if reason := self.exercise.stop_reason():
+            events += self._finish(Outcome.STOPPED, reason)
+        elif self.exercise.is_complete():
             events += self._finish(Outcome.COMPLETE)
-        elif 0 < self.task.time_limit <= self._active:
+        elif 0 < self.exercise.time_limit <= self._active:
             events += self._finish(Outcome.TIMEOUT)
         return events
 
@@ -94,26 +95,31 @@ class Scorer:
         """End the attempt early, unless it has ended."""
         return [] if self.result else self._finish(Outcome.STOPPED, reason)
 
-    def ring_returns(self) -> tuple[RingReturn, ...]:
-        """Return the requests for the directive."""
-        return self._returns.requests
-
     def goals(self) -> tuple[Goal, ...]:
         """Return what is left to do."""
-        if self.scene is None or self.result:
-            return ()
-        return tuple(self.task.goals(self._early_moves.as_judged(self.scene)))
+        return () if self.seen is None or self.result else tuple(self.exercise.goals(self.seen))
 
-    def prompt(self) -> str:
-        """Return the task's instruction."""
-        if self._early_moves.overdue:
-            return "A ring was moved before the start. Let go, and keep clear of its peg"
-        return self.task.prompt()
+    def metrics(self) -> TaskMetrics:
+        """Return the exercise's own figures so far."""
+        exercise, scene = self.exercise, self.scene
+        return TaskMetrics(
+            stamp=scene.stamp if scene else 0.0,
+            attempt=self.trial.attempt,
+            simulator_id=scene.simulator_id if scene else 0,
+            last_step=scene.step if scene else 0,
+            title=exercise.name().replace("_", " ").capitalize(),
+            counted=exercise.counted,
+            metrics=tuple(map(_in_floats, exercise.metrics())),
+        )
 
-    @property
-    def passed_by_old_rule(self) -> bool:
-        """Whether a hand-off that is not in mid-air would have been, judged by contact alone."""
-        return any(ring.passed_by_old_rule for ring in self._rings)
+    def marks(self) -> TaskMarks:
+        """Return what the exercise singles out, unstamped."""
+        marks = list(self.exercise.marks())
+        return TaskMarks(
+            attempt=self.trial.attempt,
+            tints=tuple(mark for mark in marks if isinstance(mark, Tint)),
+            circles=tuple(mark for mark in marks if isinstance(mark, Circle)),
+        )
 
     def totals(self) -> Totals:
         """Return the figures so far."""
@@ -121,9 +127,9 @@ class Scorer:
         return Totals(
             active_seconds=self._active,
             paused_seconds=self._paused,
-            objects_completed=self.task.completed,
-            objects_total=self.task.total,
-            successful_transfers=self.task.completed,
+            objects_completed=self.exercise.completed,
+            objects_total=self.exercise.total,
+            successful_transfers=self.exercise.completed,
             grasps=counts[EventKind.GRASP],
             releases=counts[EventKind.RELEASE],
             handoffs=counts[EventKind.HANDOFF],
@@ -146,30 +152,25 @@ class Scorer:
             self._missing_steps += missing
             yield Event(EventKind.GAP, text=f"{missing} scenes never arrived")
 
-    def _play(self, scene: Scene) -> list[Event]:
-        self._early_moves.update(scene, started=self.started or self._starts(scene))
-        scene = self._early_moves.as_judged(scene)
-        happenings = [happening for ring in self._rings for happening in ring.observe(scene)]
-        happenings += [happening for jaw in self._jaws for happening in jaw.observe(scene)]
-        if not self.started and self._starts(scene):
+    def _play(self, seen: Snapshot) -> list[Event]:
+        happenings = []
+        if not self.started and self.exercise.starts(seen):
             self.started = True
-            happenings.insert(0, Event(EventKind.START))
+            happenings.append(Event(EventKind.START))
         if self.started:
-            self._advance_clock(scene.duration)
-            self._trace_tips(scene)
-            happenings += self._collisions.observe(scene, self._active)
-        self.task.update(scene)
-        self._returns.update(scene, self.task.wanted_returns(scene))
+            self._advance_clock(seen.scene.duration)
+            self._trace_tips(seen.scene)
+        happenings += self.exercise.observe(seen, started=self.started)
+        happenings += [happening for jaw in self._jaws for happening in jaw.observe(seen)]
+        if self.started:
+            happenings += self._collisions.observe(seen.scene, self._active)
         return happenings
-
-    def _starts(self, scene: Scene) -> bool:
-        touched = any(contact.other is Obstacle.RING for contact in scene.contacts)
-        return any(ring.holders for ring in scene.rings) or (touched and self.task.starts_on_touch)
 
     def _advance_clock(self, seconds: float) -> None:
         self._active += seconds
-        if 0 < self.task.time_limit <= self._active + _ROUNDING:
-            self._active = self.task.time_limit
+        if 0 < self.exercise.time_limit <= self._active + _ROUNDING:
+            self._active = self.exercise.time_limit
+        self.exercise.seconds = self._active
 
     def _trace_tips(self, scene: Scene) -> None:
         for side, odometer in self._odometers.items():
@@ -221,3 +222,10 @@ class Scorer:
             pause_intervals_truncated=self._pauses.truncated,
         )
         return [last]
+
+
+def _in_floats(metric: Metric) -> Metric:
+    """Return a metric as its message will have it, whatever kind of number the rules gave."""
+    value: float | None = metric.value
+    defined = value is not None and math.isfinite(value)
+    return replace(metric, value=float(metric.value) if defined else math.nan)

@@ -10,9 +10,9 @@ from lapsim_ros.core.parameters import param
 class RefereeSettings:
     """What is played, by whom, and how often."""
 
-    task: str = param("beginner", "The task: beginner, structured, fls, or a .py file of your own")
+    task: str = param("beginner", "An exercise from `lapsim tasks`, or a .py file of your own")
     dominant_hand: str = param(
-        "right", "In the fls task, rings start on the other side", choices=("left", "right")
+        "right", "The fls task starts on the other side", choices=("left", "right")
     )
     hands: str = param("both", "The hands in use", choices=HANDS)
     wait_for_calibration: bool = param(

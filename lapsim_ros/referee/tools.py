@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Obstacle, Scene
 from lapsim_ros.core.types.task import EventKind
-from lapsim_ros.exercises.peg_transfer.rings import Event
+from lapsim_ros.exercises.event import Event
 
 _PATH_STEP = 0.0005  # m; smaller moves wait until they add up, so that jitter adds no path
 _SAME_COLLISION_SECONDS = 0.25  # a contact that chatters is one collision
@@ -34,7 +35,7 @@ class Odometer:
 
 
 class JawWatch:
-    """Notices a jaw that closes and opens again without having held a ring."""
+    """Notices a jaw that closes and opens again without having held anything."""
 
     def __init__(self, description: Description, side: Side) -> None:
         self._low, self._high = description.low.jaw, description.high.jaw
@@ -42,14 +43,14 @@ class JawWatch:
         self._closed = False
         self._held = False
 
-    def observe(self, scene: Scene) -> Iterator[Event]:
+    def observe(self, seen: Snapshot) -> Iterator[Event]:
         """Yield a missed grasp when the jaw opens on one."""
-        # The setpoint, because a ring keeps the measured jaw from closing.
-        jaw = (scene.tool(self._side).setpoint.jaw - self._low) / (self._high - self._low)
+        # The setpoint, because an object keeps the measured jaw from closing.
+        jaw = (seen.tool(self._side).setpoint.jaw - self._low) / (self._high - self._low)
         self._closed = self._closed or jaw <= JAW_CLOSED
         if not self._closed:
             return
-        self._held = self._held or any(self._side in ring.holders for ring in scene.rings)
+        self._held = self._held or seen.holds(self._side)
         if jaw >= JAW_OPEN:
             if not self._held:
                 yield Event(EventKind.MISSED_GRASP, self._side)
@@ -57,7 +58,7 @@ class JawWatch:
 
 
 class CollisionWatch:
-    """Notices a tool meeting the other tool, the board or a peg."""
+    """Notices a tool meeting the other tool, or anything that is fixed."""
 
     def __init__(self) -> None:
         self.peak_force = 0.0

@@ -17,7 +17,9 @@ from lapsim_ros.core.parameters import build, flatten
 from lapsim_ros.core.paths import share_dir
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.core.yaml_file import prefix_errors
-from lapsim_ros.exercises.catalogue import find_task
+from lapsim_ros.exercises.catalogue import find_exercise, task_name
+from lapsim_ros.exercises.checks import check_exercise, check_hands
+from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.config_file import RUN_SECTION, Config, read_config
 from lapsim_ros.runtime.options import options
@@ -127,6 +129,11 @@ def make_plan(
     implied = _implied(mode, chosen, graph)
     here = _on_this_host(graph, chosen.get("only", ()))
     implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
+    task = sections["referee"]["task"]
+    exercise = _exercise(task, here)
+    if exercise and exercise.has_object_states:
+        implied["simulator"]["exercise"] = task
+        implied["virtual_operator"] = {"exercise": task}
     implied["recorder"] = {
         "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
     }
@@ -136,8 +143,8 @@ def make_plan(
             settings[node] = build(
                 table.settings_type(node), implied.get(node, {}) | sections[node]
             )
-    if "referee" in settings:
-        find_task(settings["referee"])
+    if exercise:
+        _check_playable(exercise, task_name(task), settings)
     if "recorder" in settings:
         _check_out(settings["recorder"].out)
     return Plan(
@@ -146,7 +153,7 @@ def make_plan(
         network=chosen.get("network", False),
         use_sim_time=chosen["use_sim_time"],
         intercept=chosen.get("intercept", False),
-        warnings=(*config.warnings, *unused_options(mode, flags, chosen, graph)),
+        warnings=(*config.warnings, *unused_options(mode, flags, chosen, graph, exercise)),
     )
 
 
@@ -179,6 +186,29 @@ def _choose(
         sections["point_visitor"]["points"] = chosen["points"]
         sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
     return chosen, sections
+
+
+def _exercise(task: str, here: list[str]) -> type[Exercise] | None:
+    """Return the exercise if this host needs it. Only the referee needs a `Task` file."""
+    if "referee" in here:
+        return find_exercise(task)
+    if {"simulator", "virtual_operator"} & {*here} and (
+        not task.endswith(".py") or user_path(task).exists()
+    ):
+        return find_exercise(task)
+    return None
+
+
+def _check_playable(exercise: type[Exercise], name: str, settings: Mapping[str, Any]) -> None:
+    if "referee" in settings:
+        check_hands(exercise, name, settings["referee"].hands)
+    if "simulator" in settings:
+        check_exercise(exercise, name, settings["simulator"])
+    if "virtual_operator" in settings and not exercise.has_demonstrator():
+        raise LapsimError(
+            f"task '{name}' has no demonstrator, so the virtual operator cannot play it; "
+            "give it a method demonstrate(), or play it yourself with `lapsim run`"
+        )
 
 
 def _check_homes(values: Mapping[str, Any]) -> None:

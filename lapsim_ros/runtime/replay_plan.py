@@ -32,7 +32,16 @@ _COMPUTED = {
 }
 # Giving one of these asks for a new result, and not just for a look at the old one.
 _RECOMPUTING = {
-    "commands": ("out", "task", "dominant_hand", "grasp", "rig", "participant", "condition"),
+    "commands": (
+        "out",
+        "task",
+        "level",
+        "dominant_hand",
+        "grasp",
+        "rig",
+        "participant",
+        "condition",
+    ),
     "hands": ("profile", "hands", "fulcrum", "jaw"),
 }
 # What a bag may set. Files, devices and the shape of the old graph are not its to choose.
@@ -40,7 +49,7 @@ _INHERITED = ("hand_tracker", "calibration", "command_mapper", "simulator", "ref
 _NOT_INHERITED = {
     "hand_tracker": ("model", "image_transport"),
     "calibration": ("load", "save", "fist"),
-    "simulator": ("wait_for_referee", "rig_tools"),
+    "simulator": ("wait_for_referee", "rig_tools", "exercise"),
     "referee": ("wait_for_calibration", "trials", "exit_when_done", "result_seconds"),
 }
 _RULES = ("task", "dominant_hand")

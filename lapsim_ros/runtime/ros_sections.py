@@ -19,7 +19,7 @@ _IN_EVERY_DUMP = "start_type_description_service"
 # These follow from which nodes run, so a dump has the values of the graph that it was taken from.
 _WIRING = (
     *("wait_for", "wait_for_calibration", "wait_for_referee", "exit_when_done"),
-    *("accept_commands", "device", "fist", "input", "rig_tools"),
+    *("accept_commands", "device", "exercise", "fist", "input", "rig_tools"),
 )
 
 

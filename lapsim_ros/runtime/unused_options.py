@@ -3,13 +3,16 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.runtime.options import options
-
-_ONE_SIDED_TASKS = ("beginner", "structured")
 
 
 def unused_options(
-    mode: str, flags: Mapping[str, Any], chosen: Mapping[str, Any], graph: Collection[str]
+    mode: str,
+    flags: Mapping[str, Any],
+    chosen: Mapping[str, Any],
+    graph: Collection[str],
+    exercise: type[Exercise] | None,
 ) -> Iterator[str]:
     """Yield a line for each such flag. A config file may serve several modes, so it gets none.
 
@@ -18,6 +21,7 @@ def unused_options(
         flags: The options that were given.
         chosen: The value of every option.
         graph: The nodes on all hosts.
+        exercise: What is played, if this host knows.
     """
     for name, option in options(mode).items():
         if flags.get(name, "") == "" or (flags[name] is False and not option.default(mode)):
@@ -29,6 +33,7 @@ def unused_options(
             cause = f"since no {readers[0]} node runs {_reason(readers[0], mode, chosen)}"
         else:
             cause = _overruled(name, chosen, graph)
+            cause = cause or (_not_its_own(name, chosen, graph, exercise) if exercise else "")
         if cause:
             yield f"--{name.replace('_', '-')} has no effect, {cause}"
 
@@ -48,8 +53,22 @@ def _overruled(name: str, chosen: Mapping[str, Any], graph: Collection[str]) -> 
     causes = {
         "task": task != chosen["task"] and "since --points always plays the structured task",
         "input": chosen.get("points") and "since --points steers the tools",
-        "dominant_hand": task in _ONE_SIDED_TASKS and f"since the {task} task has no dominant side",
         "record_camera": not filmed and "unless a node of yours publishes camera/image_raw",
         "image_topic": "hand_tracker" not in graph and "unless the replay is --from camera",
     }
     return causes.get(name) or ""
+
+
+def _not_its_own(
+    name: str, chosen: Mapping[str, Any], graph: Collection[str], exercise: type[Exercise]
+) -> str:
+    """Word why an option means nothing to this exercise; empty if it means something."""
+    task = "structured" if chosen.get("points") else chosen["task"]
+    fixed = exercise.keeps_its_layout and not chosen.get("vary_layout")
+    causes = {
+        "dominant_hand": not exercise.has_dominant_side and "has no dominant side",
+        "level": chosen["level"] not in exercise.levels and "has one level",
+        "vary_layout": not exercise.keeps_its_layout and "always takes its layout from --seed",
+        "seed": fixed and "virtual_operator" not in graph and "needs --vary-layout for that",
+    }
+    return f"since the {task} task {cause}" if (cause := causes.get(name)) else ""

@@ -2,45 +2,46 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import mujoco
+import numpy as np
 
 from lapsim_ros.core.geometry import rotation
-from lapsim_ros.core.geometry.kinematics import orientation, tip_point
+from lapsim_ros.core.geometry.kinematics import orientation, tip_point, tool_points
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
-from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.scene import Obstacle
-from lapsim_ros.sim import mjcf
+from lapsim_ros.sim import exercise_model, mjcf
 from lapsim_ros.sim.inputs import TIMESTEP
 from lapsim_ros.sim.jaw_relief import JawRelief
-from lapsim_ros.sim.mechanics import Poses
-from lapsim_ros.sim.physics_model import RING_SEGMENTS, Layer, physics_xml
+from lapsim_ros.sim.mechanics import Poses, Start
+from lapsim_ros.sim.physics_model import Layer, physics_xml
+from lapsim_ros.sim.shapes import compile_model
 
-_TOOLS = len(Side) * mjcf.TOOL_COORDINATES  # entries before the rings', in `qpos` and in `qvel`
+_TOOLS = len(Side) * mjcf.TOOL_COORDINATES  # entries before the objects', in `qpos` and in `qvel`
 _FIRST = {side: index * mjcf.TOOL_COORDINATES for index, side in enumerate(Side)}
 _FAR = 1.0  # m
 _WAKING_FORCE = 1e-12  # N; any applied force keeps a body awake
+_RODS = (mujoco.mjtGeom.mjGEOM_CAPSULE, mujoco.mjtGeom.mjGEOM_CYLINDER)
 
 
-class RingPose(NamedTuple):
-    """A ring's centre and attitude."""
+class Pose(NamedTuple):
+    """A free body's position and attitude."""
 
     position: Point
     orientation: Quaternion
 
 
 class Part(NamedTuple):
-    """What a geom belongs to: a peg or ring with its index, or a tool with its side and jaw."""
+    """What a geom belongs to: a free body by its index, a tool and its jaw, or a fixed thing."""
 
-    kind: Obstacle
-    number: int = NO_INDEX
+    name: str
+    body: int = NO_INDEX
     side: Side | None = None
     jaw: str = ""
 
 
-class Touch(NamedTuple):
+class ContactPoint(NamedTuple):
     """One point of contact, with its normal force in newtons. Each is listed both ways round."""
 
     part: Part
@@ -50,34 +51,36 @@ class Touch(NamedTuple):
 
 
 class Bodies:
-    """Steps the physics. `tools`, `rings` and `touches` hold the state after the last step."""
+    """Steps the physics. `tools`, `poses` and `points` hold the state after the last step.
 
-    def __init__(
-        self,
-        description: Description,
-        poses: Poses,
-        seats: Sequence[int],
-        *,
-        relieve_jaws: bool = True,
-    ) -> None:
-        self._description = description
-        self._model = model = mujoco.MjModel.from_xml_string(physics_xml(description, seats))
-        self._data = data = mujoco.MjData(model)
-        self._parts = [_part_of(model, geom) for geom in range(model.ngeom)]
-        self._ring_geoms = [int(model.body(f"ring_{i}").geomadr[0]) for i in range(len(seats))]
+    Free bodies go by their index in `names`.
+    """
+
+    def __init__(self, start: Start) -> None:
+        self.boxes, self.start_poses = start.boxes, start.poses
+        self.names = exercise_model.free_bodies(start.mjcf)
+        box = physics_xml(start.boxes, self.names)
+        self.model = model = compile_model(exercise_model.joined(box, start.mjcf))
+        self.data = data = mujoco.MjData(model)
+        self._parts = [_part_of(model, geom, self.names) for geom in range(model.ngeom)]
+        self._geoms = [
+            [geom for geom, part in enumerate(self._parts) if part.body == body]
+            for body in range(len(self.names))
+        ]
         self._tool_geoms = [geom for geom, part in enumerate(self._parts) if part.side]
+        self._layers = model.geom_conaffinity.copy()
         jaws = [geom for geom, part in enumerate(self._parts) if part.jaw]
-        self._relief = JawRelief(model, jaws) if relieve_jaws else None
+        self._relief = JawRelief(model, jaws) if start.relieve_jaws else None
         self._welds = [
             {
-                carrier: int(model.eq(f"ring_{i}_{carrier or 'world'}").id)
+                carrier: int(model.eq(f"weld_{body}_{carrier or 'world'}").id)
                 for carrier in (*Side, None)
             }
-            for i in range(len(seats))
+            for body in range(len(self.names))
         ]
         self._tied: set[int] = set()
         self._just_put: set[int] = set()
-        data.qpos[:_TOOLS] = data.act[:] = _coordinates(poses)
+        data.qpos[:_TOOLS] = data.act[:] = _coordinates(start.poses)
         mujoco.mj_kinematics(model, data)
         self._observe()
 
@@ -88,125 +91,158 @@ class Bodies:
 
     def step(self, poses: Poses, physics_steps: int) -> None:
         """Run the physics while the servos' targets move evenly to these poses."""
-        data = self._data
+        data = self.data
         # Each servo integrates its control into its target, which is `act`.
         data.ctrl[:] = (_coordinates(poses) - data.act) / (physics_steps * TIMESTEP)
-        self._keep_rings_awake()
+        self._keep_awake()
         if self._relief:
             self._relief.step(data, physics_steps)
         else:
-            mujoco.mj_step(self._model, data, physics_steps)
+            mujoco.mj_step(self.model, data, physics_steps)
         self._observe()
 
     def limit_jaws(self, side: Side, closing: float, opening: float) -> None:
         """Set the most force at each jaw's end, in newtons."""
-        jaws, length = _FIRST[side] + Joints._fields.index("jaw"), self._description.jaw_length
-        self._model.actuator_forcerange[jaws : jaws + 2] = (-closing * length, opening * length)
+        jaws, length = _FIRST[side] + Joints._fields.index("jaw"), self.boxes[side].jaw_length
+        self.model.actuator_forcerange[jaws : jaws + 2] = (-closing * length, opening * length)
 
-    def speed(self, ring: int) -> float:
-        """Return the speed of a ring's fastest point, in m/s."""
-        velocity = self._data.qvel[_TOOLS + 6 * ring :][:6].tolist()
-        return math.hypot(*velocity[:3]) + self._description.ring_radius * math.hypot(*velocity[3:])
+    def radius(self, body: int) -> float:
+        """Return how far a body reaches from its origin, at most, in metres."""
+        geoms = self._geoms[body]
+        offsets = np.linalg.norm(self.data.geom_xpos[geoms] - self.poses[body].position, axis=1)
+        return float(np.max(offsets + self.model.geom_rbound[geoms], initial=0.0))
 
-    def supports(self) -> dict[int, set[Obstacle]]:
-        """Return the kinds of thing that each ring touches, with an empty set for any other."""
-        kinds: dict[int, set[Obstacle]] = defaultdict(set)
-        for touch in self.touches:
-            if touch.part.kind is Obstacle.RING:
-                kinds[touch.part.number].add(touch.other.kind)
-        return kinds
+    def nearest_hold(self, body: int, point: Point) -> tuple[Point, float]:
+        """Return where jaws at a point would hold a body, and half its thickness there.
 
-    def is_asleep(self, ring: int) -> bool:
-        """Tell whether MuJoCo has found a ring at rest. It then reports no touches for it."""
-        return bool(self._data.tree_asleep[len(Side) + ring] >= 0)
+        That is the nearest place on the axis of a rod, or the centre of any other geom.
+        """
+        holds = []
+        for geom in self._geoms[body]:
+            centre, size = self.data.geom_xpos[geom], self.model.geom_size[geom]
+            if self.model.geom_type[geom] in _RODS:
+                axis = self.data.geom_xmat[geom, 2::3]
+                centre = centre + axis * min(max(axis @ (point - centre), -size[1]), size[1])
+            half = size[0] if self.model.geom_type[geom] in _RODS else min(size[size > 0])
+            holds.append((Point(*centre.tolist()), float(half)))
+        return min(holds, key=lambda hold: math.dist(hold[0], point) - hold[1])
 
-    def put(self, ring: int, position: Point) -> None:
-        """Lay a ring flat and still at a point."""
-        self.rings[ring] = RingPose(position, Quaternion())
-        self._data.qpos[_TOOLS + 7 * ring :][:7] = (*position, *mjcf.scalar_first(Quaternion()))
-        self._data.qvel[_TOOLS + 6 * ring :][:6] = 0.0
-        self._just_put.add(ring)
+    def speed(self, body: int, radius: float) -> float:
+        """Return the speed of a body's fastest point within a radius, in m/s."""
+        velocity = self.data.qvel[_TOOLS + 6 * body :][:6].tolist()
+        return math.hypot(*velocity[:3]) + radius * math.hypot(*velocity[3:])
 
-    def tie(self, ring: int, wanted: RingPose, side: Side | None, tool: Joints | None) -> None:
-        """Pull a ring to a pose: that which it has when a tool stands at `tool`, or a fixed one."""
+    def supports(self) -> dict[int, set[Part]]:
+        """Return what each free body touches, with an empty set for any other."""
+        parts: dict[int, set[Part]] = defaultdict(set)
+        for point in self.points:
+            if point.part.body != NO_INDEX:
+                parts[point.part.body].add(point.other)
+        return parts
+
+    def is_asleep(self, body: int) -> bool:
+        """Tell whether MuJoCo has found a body at rest. It then reports no contact for it."""
+        return bool(self.data.tree_asleep[len(Side) + body] >= 0)
+
+    def put(self, body: int, pose: Pose) -> None:
+        """Lay a body still in a pose."""
+        self.poses[body] = pose
+        values = (*pose.position, *mjcf.scalar_first(pose.orientation))
+        self.data.qpos[_TOOLS + 7 * body :][:7] = values
+        self.data.qvel[_TOOLS + 6 * body :][:6] = 0.0
+        self._just_put.add(body)
+
+    def tie(self, body: int, wanted: Pose, side: Side | None, tool: Joints | None) -> None:
+        """Pull a body to a pose: that which it has when a tool stands at `tool`, or a fixed one."""
         position, attitude = wanted
         if side and tool:
             to_tool = rotation.inverse(orientation(tool))
-            tip = tip_point(self._description, side, tool)
+            tip = tip_point(self.boxes[side], side, tool)
             offset = Point(position.x - tip.x, position.y - tip.y, position.z - tip.z)
             position, attitude = (
                 rotation.rotate(to_tool, offset),
                 rotation.compose(to_tool, attitude),
             )
-        weld = self._welds[ring][side]
-        self.untie(ring)
-        self._model.eq_data[weld, :10] = (0.0, 0.0, 0.0, *position, *mjcf.scalar_first(attitude))
-        self._data.eq_active[weld] = True
-        self._tied.add(ring)
+        weld = self._welds[body][side]
+        self.untie(body)
+        self.model.eq_data[weld, :10] = (0.0, 0.0, 0.0, *position, *mjcf.scalar_first(attitude))
+        self.data.eq_active[weld] = True
+        self._tied.add(body)
 
-    def untie(self, ring: int) -> None:
-        """Leave a ring to gravity and contact."""
-        for weld in self._welds[ring].values():
-            self._data.eq_active[weld] = False
-        self._tied.discard(ring)
+    def untie(self, body: int) -> None:
+        """Leave a body to gravity and contact."""
+        for weld in self._welds[body].values():
+            self.data.eq_active[weld] = False
+        self._tied.discard(body)
 
-    def let_tools_touch(self, ring: int, *, touch: bool) -> None:
-        """Switch the collisions between a ring and both tools."""
-        first = self._ring_geoms[ring]
-        layers = Layer.ALL if touch else Layer.ALL ^ Layer.TOOLS
-        self._model.geom_conaffinity[first : first + RING_SEGMENTS] = layers
-
-    def overlaps_a_tool(self, ring: int) -> bool:
-        """Tell whether a ring and a tool share any space."""
-        model, data, first = self._model, self._data, self._ring_geoms[ring]
-        return any(
-            mujoco.mj_geomDistance(model, data, tool, segment, _FAR, None) < 0
-            for tool in self._tool_geoms
-            for segment in range(first, first + RING_SEGMENTS)
+    def let_tools_touch(self, body: int, *, touch: bool) -> None:
+        """Switch the collisions between a body and both tools."""
+        geoms = self._geoms[body]
+        self.model.geom_conaffinity[geoms] = self._layers[geoms] & (
+            Layer.ALL if touch else Layer.ALL ^ Layer.TOOLS
         )
 
-    def _keep_rings_awake(self) -> None:
-        """Keep a ring that has been still from falling asleep in mid-air as its support goes."""
-        touched = (ring for ring, kinds in self.supports().items() if Obstacle.TOOL in kinds)
-        self._data.qfrc_applied.fill(0.0)
-        for ring in (*self._tied, *self._just_put, *touched):
-            self._data.qfrc_applied[_TOOLS + 6 * ring] = _WAKING_FORCE
+    def overlaps_a_tool(self, body: int) -> bool:
+        """Tell whether a body and a tool share any space."""
+        return any(
+            mujoco.mj_geomDistance(self.model, self.data, tool, geom, _FAR, None) < 0
+            for tool in self._tool_geoms
+            for geom in self._geoms[body]
+        )
+
+    def has_jaws_within(self, point: Point, radius: float) -> bool:
+        """Tell whether the jaws of either tool reach into a sphere."""
+        return any(
+            math.dist(point, place) < radius + self.boxes[side].jaw_radius
+            for side, pose in self.tools.items()
+            for jaws in [tool_points(self.boxes[side], side, pose)]
+            for place in (jaws.contact, *jaws.jaw_ends)
+        )
+
+    def _keep_awake(self) -> None:
+        """Keep a body that has been still from falling asleep in mid-air as its support goes."""
+        touched = (p.part.body for p in self.points if p.part.body != NO_INDEX and p.other.side)
+        self.data.qfrc_applied.fill(0.0)
+        for body in (*self._tied, *self._just_put, *touched):
+            self.data.qfrc_applied[_TOOLS + 6 * body] = _WAKING_FORCE
         self._just_put.clear()
 
     def _observe(self) -> None:
-        data = self._data
+        data = self.data
         qpos = data.qpos.tolist()
         self.tools = {
             side: Joints._make([*qpos[i : i + 4], max(qpos[i + 4] + qpos[i + 5], 0.0)])
             for side, i in _FIRST.items()
         }
-        self.rings = [
-            RingPose(Point(*qpos[i : i + 3]), Quaternion._make([*qpos[i + 4 : i + 7], qpos[i + 3]]))
+        self.poses = [
+            Pose(Point(*qpos[i : i + 3]), mjcf.scalar_last(qpos[i + 3 : i + 7]))
             for i in range(_TOOLS, len(qpos), 7)
         ]
-        self.touches = self._touches() if data.ncon else []
+        self.points = self._points() if data.ncon else []
 
-    def _touches(self) -> list[Touch]:
-        contacts, forces = self._data.contact, self._data.efc_force
+    def _points(self) -> list[ContactPoint]:
+        contacts, forces = self.data.contact, self.data.efc_force
         rows = (contacts.geom.tolist(), contacts.pos.tolist(), contacts.efc_address.tolist())
-        touches = []
+        points = []
         for geoms, position, address in zip(*rows, strict=True):
             if address >= 0:
                 a, b = (self._parts[geom] for geom in geoms)
                 point, force = Point(*position), float(forces[address])
-                touches += [Touch(a, b, point, force), Touch(b, a, point, force)]
-        return touches
+                points += [ContactPoint(a, b, point, force), ContactPoint(b, a, point, force)]
+        return points
 
 
 def _coordinates(poses: Mapping[Side, Joints]) -> list[float]:
     return [value for side in Side for value in mjcf.coordinates(poses[side])]
 
 
-def _part_of(model: mujoco.MjModel, geom: int) -> Part:
-    name = model.geom(geom).name or model.body(model.geom_bodyid[geom]).name
-    owner, _, detail = name.partition("_")
-    if owner in tuple(Side):
-        return Part(Obstacle.TOOL, side=Side(owner), jaw=detail if detail in mjcf.JAWS else "")
-    if owner in (Obstacle.PEG, Obstacle.RING):
-        return Part(Obstacle(owner), int(detail))
-    return Part(Obstacle.BOARD)  # or the box around it
+def _part_of(model: mujoco.MjModel, geom: int, free_bodies: list[str]) -> Part:
+    name, body = model.geom(geom).name, model.geom_bodyid[geom]
+    root = model.body(model.body_rootid[body]).name
+    if root in tuple(Side):
+        detail = name.partition("_")[2]
+        return Part(root, side=Side(root), jaw=detail if detail in mjcf.JAWS else "")
+    if root in free_bodies:
+        return Part(root, body=free_bodies.index(root))
+    is_wall = model.geom_contype[geom] == Layer.BOX
+    return Part("box" if is_wall else name)

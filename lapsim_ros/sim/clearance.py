@@ -1,6 +1,6 @@
 """Distances from the tools to all that bounds them, measured in a MuJoCo model of their own."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import mujoco
@@ -14,24 +14,17 @@ from lapsim_ros.core.geometry.view import (
     view_planes,
     workspace_planes,
 )
-from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Limit
 from lapsim_ros.sim import mjcf
+from lapsim_ros.sim.mechanics import Load
 
 _FAR = 10.0  # m; MuJoCo measures no further
 _ORIGIN = Point(0.0, 0.0, 0.0)
 _WORKING_PARTS = ("neck", *mjcf.JAWS)
 _PARTS = ("shaft", *_WORKING_PARTS)
 _INDEX = {Side.LEFT: 0, Side.RIGHT: 1}
-
-
-class Load(NamedTuple):
-    """A held ring: its offset from the contact point, and its attitude, in the trainer frame."""
-
-    offset: Point
-    orientation: Quaternion
-    jaw: float = 0.0  # rad; the ring keeps the jaws this far apart, whatever their setpoint
 
 
 class Pair(NamedTuple):
@@ -51,18 +44,20 @@ class Clearances:
     be, and once, as its shadow, where it was measured.
     """
 
-    def __init__(self, description: Description, rigs: Collection[Side] = ()) -> None:
-        self._description = description
+    def __init__(self, boxes: Mapping[Side, Description], rigs: Collection[Side] = ()) -> None:
+        self._boxes = boxes
+        description = boxes[Side.LEFT]
         self._planes = [
             (Limit.BOARD, board_plane(description)),
             *((Limit.WORKSPACE, plane) for plane in workspace_planes(description)),
             *((Limit.VIEW, plane) for plane in view_planes(description)),
         ]
-        self._model = mujoco.MjModel.from_xml_string(_model_xml(description, self._planes))
+        self._model = mujoco.MjModel.from_xml_string(_model_xml(boxes, self._planes))
         self._data = mujoco.MjData(self._model)
         self._qpos = self._data.qpos
         self._loads: dict[Side, Load | None] = dict.fromkeys(Side)
         self._tool_pairs = {side: self._pairs_of_tool(side, rigs) for side in Side}
+        self._load_sizes = {side: self._model.geom(f"{side}_load").size for side in Side}
         self._load_pairs = {side: self._plane_pairs(f"{side}_load", of_load=True) for side in Side}
 
     def pairs(self, side: Side) -> list[Pair]:
@@ -74,12 +69,13 @@ class Clearances:
         self._loads[side] = load
         if load:
             self._data.mocap_quat[_INDEX[side]] = mjcf.scalar_first(load.orientation)
+            self._load_sizes[side][:2] = load.radius, load.half_height
 
     def place(self, side: Side, pose: Joints) -> None:
         """Move a tool, with its load."""
         if load := self._loads[side]:
             pose = pose._replace(jaw=max(pose.jaw, load.jaw))
-            contact = contact_point(self._description, side, pose)
+            contact = contact_point(self._boxes[side], side, pose)
             self._data.mocap_pos[_INDEX[side]] = along(contact, load.offset, 1.0)
         self._set(_INDEX[side], pose)
 
@@ -123,21 +119,19 @@ class Clearances:
         return int(self._model.geom(geom).id)
 
 
-def _model_xml(description: Description, planes: list[tuple[Limit, Plane]]) -> str:
-    tube = description.ring_tube_radius
+def _model_xml(boxes: Mapping[Side, Description], planes: list[tuple[Limit, Plane]]) -> str:
     bounds = "".join(
         f'<geom name="plane_{index}" type="plane" size="1 1 1" zaxis="{mjcf.numbers(normal)}" '
         f'pos="{mjcf.numbers(along(_ORIGIN, normal, offset))}"/>'
         for index, (_, (normal, offset)) in enumerate(planes)
     )
     tools = "".join(
-        mjcf.tool_body(description, side, f"{side}{suffix}")
+        mjcf.tool_body(boxes[side], side, f"{side}{suffix}")
         for suffix in ("", "_shadow")
         for side in Side
     )
     loads = "".join(
-        f'<body mocap="true"><geom name="{side}_load" type="cylinder" '
-        f'size="{description.ring_radius + tube} {tube}"/></body>'
+        f'<body mocap="true"><geom name="{side}_load" type="cylinder" size=".01 .01"/></body>'
         for side in Side
     )
     classes = ("swing", "insertion", "roll", "jaw", "shaft")

@@ -1,83 +1,54 @@
-"""The physical grasp modes: servos drive the tools, and rings are rigid bodies."""
+"""The physical grasp modes: servos drive the tools, and an exercise's objects are rigid bodies."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
-from lapsim_ros.core.geometry import rotation
-from lapsim_ros.core.geometry.kinematics import tool_points
+from lapsim_ros.core.geometry.fit import is_playable
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Side
-from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.scene import Contact, Obstacle, Plant, RingState, RingStatus
-from lapsim_ros.exercises.peg_transfer.places import Places, across
-from lapsim_ros.sim.bodies import Bodies, Touch
+from lapsim_ros.core.types.objects import BodyState, DeformableState, ObjectStates, Touch
+from lapsim_ros.core.types.scene import Contact, Obstacle, Plant
+from lapsim_ros.sim.bodies import Bodies, ContactPoint, Part
 from lapsim_ros.sim.grasp import Grasp, grip_force
-from lapsim_ros.sim.inputs import TIMESTEP
-from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
-from lapsim_ros.sim.physics_model import resting_point
+from lapsim_ros.sim.inputs import TIMESTEP, StepInputs
+from lapsim_ros.sim.mechanics import Drive, Reading, ToolReading
 from lapsim_ros.sim.resolver import approach
+
+K = TypeVar("K", bound=Hashable)
+StepHook = Callable[[Any, Any, float], Iterable[DeformableState] | None]
 
 # How far a servo's target may run ahead of a tool that is stuck; rad and m. Any more, and the
 # tool would whip across the box on coming free.
 _WIND_UP = Joints(0.025, 0.025, 0.004, 0.15, math.inf)
-_OPENING_FORCE = 0.3  # N; little, so that jaws opening against a peg do not shove the tool
+_OPENING_FORCE = 0.3  # N; little, so that jaws opening against an obstacle do not shove the tool
 _AT_REST = 0.005  # m/s
 _SETTLING_SECONDS = 0.1
-_TOO_STEEP = 0.1  # cosine of the tilt of a ring on its edge
+_LOST_SECONDS = 1.0  # for which a body lies out of reach before it is put back
 
 
-class DynamicMechanics:
-    """Runs the bodies and a grasp mode, and says what each ring is doing."""
+class Dynamics:
+    """Runs the bodies and a grasp mode, and notices which bodies have come to rest."""
 
     plant = Plant.DYNAMIC
 
-    def __init__(
-        self,
-        description: Description,
-        grasp: type[Grasp],
-        poses: Poses,
-        seats: Sequence[int],
-        *,
-        relieve_jaws: bool,
-    ) -> None:
-        self._description = description
-        self._places = Places(description)
-        self._bodies = Bodies(description, poses, seats, relieve_jaws=relieve_jaws)
-        self._grasp = grasp(description, self._bodies)
-        self._targets = dict(poses)
-        self._still_seconds = [0.0] * len(seats)
-        self._rings = [self._seated(index, seat) for index, seat in enumerate(seats)]
+    def __init__(self, bodies: Bodies, grasp: Grasp, radii: Iterable[float]) -> None:
+        """`radii` say how far from each body's origin its speed is measured, in metres."""
+        self._description = bodies.boxes[Side.LEFT]
+        self._bodies = bodies
+        self._grasp = grasp
+        self._radii = list(radii)
+        self._targets = dict(bodies.start_poses)
+        self._still_seconds = [0.0] * len(bodies.names)
 
     @property
     def jaws_relieved(self) -> bool:
         """Whether a jaw has had to slip, or to be held at its end stop."""
         return self._bodies.jaws_relieved
 
-    def return_ring(self, ring: int, seat: int) -> bool:
-        """Put a ring on a seat, unless it would overlap another ring or a tool's jaws."""
-        description, point = self._description, resting_point(self._description, seat)
-        outer = description.ring_radius + description.ring_tube_radius
-        others = (pose.position for i, pose in enumerate(self._bodies.rings) if i != ring)
-        jaws = (
-            place
-            for side, pose in self._bodies.tools.items()
-            for points in [tool_points(description, side, pose)]
-            for place in (points.contact, *points.jaw_ends)
-        )
-        if (
-            self._grasp.is_guided(ring)
-            or any(math.dist(point, other) < 2 * outer for other in others)
-            or any(math.dist(point, place) < outer + description.jaw_radius for place in jaws)
-        ):
-            return False
-        self._bodies.put(ring, point)
-        self._rings[ring] = self._seated(ring, seat)
-        return True
-
-    def advance(self, drives: Mapping[Side, Drive], max_rates: Joints, physics_steps: int) -> None:
-        """Run the physics."""
-        seconds = physics_steps * TIMESTEP
-        most = Joints(*(rate * seconds for rate in max_rates))
+    def _drive(self, drives: Mapping[Side, Drive], inputs: StepInputs) -> None:
+        seconds = inputs.physics_steps * TIMESTEP
+        most = Joints(*(rate * seconds for rate in inputs.max_rates))
         poses = {
             side: approach(
                 approach(self._bodies.tools[side], target, _WIND_UP), drives[side].pose, most
@@ -87,95 +58,117 @@ class DynamicMechanics:
         openings = {side: drive.opening for side, drive in drives.items()}
         self._grasp.before_step(poses, openings, seconds)
         for side, pose in poses.items():
-            jaw, before = (
-                self._grasp.jaw_target(side, drives[side].pose.jaw),
-                self._targets[side].jaw,
-            )
+            jaw = self._grasp.jaw_target(side, drives[side].pose.jaw)
+            before = self._targets[side].jaw
             self._targets[side] = pose._replace(
                 jaw=min(max(jaw, before - most.jaw), before + most.jaw)
             )
             self._bodies.limit_jaws(side, grip_force(openings[side]), _OPENING_FORCE)
-        self._bodies.step(self._targets, physics_steps)
+        self._bodies.step(self._targets, inputs.physics_steps)
         self._grasp.after_step(seconds)
-        self._update_rings(seconds)
+
+    def _time_rest(self, body: int, supports: set[Part], seconds: float) -> None:
+        propped = self._bodies.is_asleep(body) or any(not part.side for part in supports)
+        slow = self._bodies.speed(body, self._radii[body]) <= _AT_REST
+        still = self._grasp.is_free(body) and propped and slow
+        self._still_seconds[body] = self._still_seconds[body] + seconds if still else 0.0
+
+    def _is_at_rest(self, body: int) -> bool:
+        return self._still_seconds[body] >= _SETTLING_SECONDS
+
+    def _obstacle(self, part: Part) -> tuple[Obstacle, int] | None:
+        """Return what `Scene.contacts` calls a part, if it lists it."""
+        if part.body != NO_INDEX:
+            return None
+        return (Obstacle.TOOL if part.side else Obstacle.BOARD), NO_INDEX
+
+    def _contacts(self) -> tuple[Contact, ...]:
+        pressed = (
+            ((point.part.side, *obstacle), point)
+            for point in self._bodies.points
+            if point.part.side and (obstacle := self._obstacle(point.other))
+        )
+        return tuple(
+            Contact(tool=side, other=other, index=index, position=centre, force=force)
+            for (side, other, index), centre, force in _summed(pressed)
+        )
+
+
+class RigidBodies(Dynamics):
+    """The mechanics of any model. A body that comes to rest out of reach goes back to its start."""
+
+    def __init__(self, bodies: Bodies, grasp: Grasp, hook: StepHook) -> None:
+        """`hook` is `Exercise.step`."""
+        super().__init__(bodies, grasp, map(bodies.radius, range(len(bodies.names))))
+        self._hook = hook
+        self._starts = list(bodies.poses)
+        self._returns = [0] * len(bodies.names)
+        self._deformables: tuple[DeformableState, ...] = ()
+
+    def step(self, drives: Mapping[Side, Drive], inputs: StepInputs) -> None:
+        """Run the exercise's own mechanics, and then the physics."""
+        bodies, seconds = self._bodies, inputs.physics_steps * TIMESTEP
+        self._deformables = tuple(self._hook(bodies.model, bodies.data, seconds) or ())
+        self._drive(drives, inputs)
+        supports = bodies.supports()
+        for body in range(len(bodies.names)):
+            self._time_rest(body, supports[body], seconds)
+            if self._is_lost(body) and self._has_room(body):
+                bodies.put(body, self._starts[body])
+                self._returns[body] += 1
+                self._still_seconds[body] = 0.0
 
     def read(self) -> Reading:
         """Return the state."""
-        tools = {
-            side: ToolReading(pose, self._grasp.grip_forces[side], self._grasp.in_reach[side])
-            for side, pose in self._bodies.tools.items()
-        }
-        return Reading(tools, tuple(self._rings), _tool_contacts(self._bodies.touches))
-
-    def _seated(self, ring: int, seat: int) -> RingState:
-        position, attitude = self._bodies.rings[ring]
-        return RingState(
-            position=position,
-            orientation=attitude,
-            status=RingStatus.SEATED,
-            seat=seat,
-            supported=True,
-        )
-
-    def _update_rings(self, seconds: float) -> None:
-        bodies = self._bodies
-        leans_on = bodies.supports()
-        for ring, (position, attitude) in enumerate(bodies.rings):
-            before, holders = self._rings[ring], self._grasp.holders[ring]
-            asleep = bodies.is_asleep(ring)
-            if asleep and position == before.position and before.seat != NO_INDEX:
-                continue
-            propped = asleep or bool(leans_on[ring] - {Obstacle.TOOL})
-            free = not holders and not self._grasp.is_guided(ring)
-            still = free and propped and bodies.speed(ring) <= _AT_REST
-            self._still_seconds[ring] = self._still_seconds[ring] + seconds if still else 0.0
-            status, seat = (RingStatus.HELD, NO_INDEX) if holders else self._status(ring)
-            self._rings[ring] = RingState(
+        bodies, grasp = self._bodies, self._grasp
+        states = tuple(
+            BodyState(
+                name=bodies.names[body],
                 position=position,
                 orientation=attitude,
-                status=status,
-                holders=holders,
-                seat=seat,
-                seat_below=self._grasp.seat_below(ring) if holders else NO_INDEX,
-                supported=asleep or bool(leans_on[ring] & {Obstacle.BOARD, Obstacle.PEG}),
+                holders=grasp.holders[body],
+                in_reach_of=tuple(side for side in Side if grasp.in_reach[side] == body),
+                at_rest=self._is_at_rest(body),
+                returns=self._returns[body],
             )
+            for body, (position, attitude) in enumerate(bodies.poses)
+        )
+        pairs = (((p.part.name, p.other.name), p) for p in bodies.points)
+        touches = tuple(
+            Touch(first=first, second=second, position=centre, force=force)
+            for (first, second), centre, force in _summed(pairs)
+            if first < second
+        )
+        return Reading(
+            {side: ToolReading(bodies.tools[side], grasp.grip_forces[side]) for side in Side},
+            self._contacts(),
+            objects=ObjectStates(bodies=states, touches=touches, deformables=self._deformables),
+        )
 
-    def _status(self, ring: int) -> tuple[RingStatus, int]:
-        """Return the status and seat of a ring that nobody holds."""
-        before, peg = self._rings[ring], self._peg_through(ring)
-        if before.status is RingStatus.SEATED and peg == before.seat:
-            return before.status, peg  # nudged, but still on its peg
-        if self._still_seconds[ring] < _SETTLING_SECONDS:
-            return RingStatus.MOVING, NO_INDEX
-        if peg != NO_INDEX and all(other.seat != peg for other in self._rings):
-            return RingStatus.SEATED, peg
-        playable = self._places.is_playable(self._bodies.rings[ring].position)
-        return (RingStatus.LOOSE if playable else RingStatus.LOST), NO_INDEX
-
-    def _peg_through(self, ring: int) -> int:
-        """Return the peg that passes through a ring's hole, if any."""
-        description, (centre, attitude) = self._description, self._bodies.rings[ring]
-        peg = self._places.nearest_seat(centre)
-        foot, axis = description.seats[peg], rotation.upward_axis(attitude)
-        if axis.z < _TOO_STEEP:
-            return NO_INDEX
-        rise = -(axis.x * (foot.x - centre.x) + axis.y * (foot.y - centre.y)) / axis.z
-        inside = math.hypot(across(centre, foot), rise) < description.ring_radius
-        height = centre.z + rise - description.board_top.z
+    def _is_lost(self, body: int) -> bool:
+        position = self._bodies.poses[body].position
         return (
-            peg if inside and height < description.peg_height - description.peg_radius else NO_INDEX
+            self._still_seconds[body] >= _LOST_SECONDS
+            and math.dist(position, self._starts[body].position) > self._radii[body]
+            and not is_playable(self._description, position)
+        )
+
+    def _has_room(self, body: int) -> bool:
+        start, radius = self._starts[body].position, self._radii[body]
+        return not self._bodies.has_jaws_within(start, radius) and all(
+            math.dist(start, pose.position) >= radius + self._radii[other]
+            for other, pose in enumerate(self._bodies.poses)
+            if other != body
         )
 
 
-def _tool_contacts(touches: Sequence[Touch]) -> tuple[Contact, ...]:
-    """Sum the points at which each tool presses on each thing."""
-    groups: dict[tuple[Side, Obstacle, int], list[Touch]] = defaultdict(list)
-    for touch in touches:
-        if touch.part.side and touch.force > 0:
-            groups[touch.part.side, touch.other.kind, touch.other.number].append(touch)
-    contacts = []
-    for (side, other, index), points in sorted(groups.items()):
-        force = sum(point.force for point in points)
-        centre = Point(*(sum(p.position[i] * p.force for p in points) / force for i in range(3)))
-        contacts.append(Contact(tool=side, other=other, index=index, position=centre, force=force))
-    return tuple(contacts)
+def _summed(points: Iterable[tuple[K, ContactPoint]]) -> Iterator[tuple[K, Point, float]]:
+    """Yield each key in order, with the centre and the sum of its points' forces."""
+    groups: dict[Any, list[ContactPoint]] = defaultdict(list)
+    for key, point in points:
+        if point.force > 0:
+            groups[key].append(point)
+    for key, group in sorted(groups.items()):
+        force = sum(point.force for point in group)
+        centre = Point(*(sum(p.position[i] * p.force for p in group) / force for i in range(3)))
+        yield key, centre, force

@@ -1,17 +1,18 @@
 """What the two physical grasp modes have in common."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
+from lapsim_ros.core.geometry.kinematics import along, shaft_direction, tip_point
+from lapsim_ros.core.geometry.view import dot
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
-from lapsim_ros.core.types.description import Description
-from lapsim_ros.exercises.peg_transfer.places import Places
 from lapsim_ros.sim.bodies import Bodies
 from lapsim_ros.sim.mechanics import Poses
 
 MOST_GRIP = 2.0  # N at each jaw's end, at jaw command 0
 LEAST_GRIP = 0.2  # N; enough to move the jaws
-ABOVE_PEG = 0.008  # m; a held ring this far over a peg's top is still aimed at it
+_GRIP_INSET = 0.001  # m from the jaws' ends to where they hold an object
 
 
 def grip_force(opening: float) -> float:
@@ -20,14 +21,12 @@ def grip_force(opening: float) -> float:
 
 
 class Grasp(ABC):
-    """Decides who holds which ring. `holders` lists each ring's, the earlier first."""
+    """Decides who holds which free body. `holders` lists each body's, the earlier first."""
 
-    def __init__(self, description: Description, bodies: Bodies) -> None:
-        self._description = description
+    def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
-        self._places = Places(description)
         self._openings = dict.fromkeys(Side, 1.0)
-        self.holders: list[tuple[Side, ...]] = [() for _ in bodies.rings]
+        self.holders: list[tuple[Side, ...]] = [() for _ in bodies.names]
         self.in_reach = dict.fromkeys(Side, NO_INDEX)
         self.grip_forces = dict.fromkeys(Side, 0.0)
 
@@ -43,17 +42,30 @@ class Grasp(ABC):
     def after_step(self, seconds: float) -> None:
         """Take note of where everything has come to."""
 
-    @abstractmethod
-    def seat_below(self, ring: int) -> int:
-        """Return the seat that a held ring would land on, if any."""
-
-    def is_guided(self, ring: int) -> bool:  # noqa: ARG002 - for modes that guide
-        """Tell whether a ring that nobody holds is still being helped to a seat."""
-        return False
+    def is_free(self, body: int) -> bool:
+        """Tell whether a body is left to gravity and contact."""
+        return not self.holders[body]
 
     def _is_empty(self, side: Side) -> bool:
         return all(side not in holders for holders in self.holders)
 
-    def _lying(self, but: int) -> list[Point]:
-        rings = enumerate(self._bodies.rings)
-        return [ring.position for i, ring in rings if i != but and not self.holders[i]]
+    def _grip_depth(self, side: Side) -> float:
+        return self._bodies.boxes[side].jaw_length - _GRIP_INSET
+
+    def _between_jaws(self, side: Side, point: Point) -> Point:
+        """Return the place nearest to a point, on the stretch where a tool's jaws take hold."""
+        box, tool = self._bodies.boxes[side], self._bodies.tools[side]
+        shaft, tip = shaft_direction(tool), tip_point(box, side, tool)
+        nearest = box.contact_depth * math.cos(tool.jaw / 2)
+        furthest = self._grip_depth(side) * math.cos(tool.jaw / 2)
+        return along(tip, shaft, min(max(dot(along(point, tip, -1.0), shaft), nearest), furthest))
+
+    def _hold(self, side: Side, body: int) -> tuple[Point, float]:
+        """Return where a tool would hold a body, and half the body's thickness there."""
+        jaws = self._between_jaws(side, self._bodies.poses[body].position)
+        return self._bodies.nearest_hold(body, jaws)
+
+    def _distance(self, side: Side, body: int) -> float:
+        """Return the gap between a body and the stretch where a tool's jaws take hold."""
+        hold, half_thickness = self._hold(side, body)
+        return math.dist(self._between_jaws(side, hold), hold) - half_thickness

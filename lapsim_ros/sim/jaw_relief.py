@@ -1,6 +1,6 @@
 """Step the physics so that rigid jaws neither lock in a wedge nor fly through their end stops.
 
-With the friction that holds a ring, a jaw that is pinched between two rigid things locks itself,
+With the friction that holds an object, a jaw that is pinched between two rigid things locks itself,
 and each slide pries it in harder. Real jaws flex and slip long before that. And MuJoCo feels an end
 stop only a step after it is passed, which is too late for a jaw that springs open on coming free.
 """

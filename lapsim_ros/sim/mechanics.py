@@ -1,12 +1,44 @@
-"""What a grasp mode must do: move the tools to their setpoints, and the rings with them."""
+"""What the simulator asks of an exercise: its model, and how tools and objects move."""
 
-from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, Protocol
 
-from lapsim_ros.core.types.basics import NO_INDEX, Joints, Side
+from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.model import DeformableModel, SceneModel, Tool
+from lapsim_ros.core.types.objects import NO_OBJECTS, ObjectStates
 from lapsim_ros.core.types.scene import Contact, Plant, RingState
+from lapsim_ros.sim.inputs import StepInputs
+from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 
 Poses = Mapping[Side, Joints]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What an attempt at an exercise starts from."""
+
+    description: Description
+    level: str = STANDARD
+    seed: int = 0
+    directive: Directive = field(default_factory=Directive)  # known to the simulator alone
+    dominant_hand: Side = Side.RIGHT  # known to the referee alone
+
+    @classmethod
+    def of(cls, description: Description, model: SceneModel | None) -> "Setup":
+        """Return what a simulator has announced."""
+        return cls(description, model.level, model.seed) if model else cls(description)
+
+
+class Start(NamedTuple):
+    """The tools as an attempt begins: each hand's geometry and pose, among the exercise's MJCF."""
+
+    boxes: Mapping[Side, Description]
+    poses: Poses
+    mjcf: str
+    relieve_jaws: bool = True
 
 
 class Drive(NamedTuple):
@@ -16,24 +48,36 @@ class Drive(NamedTuple):
     opening: float
 
 
+class Load(NamedTuple):
+    """A held object that must stay inside the workspace, as a cylinder, in the trainer frame."""
+
+    offset: Point  # m from the contact point
+    orientation: Quaternion
+    radius: float  # m
+    half_height: float  # m
+    jaw: float = 0.0  # rad; it keeps the jaws this far apart, whatever their setpoint
+
+
 class ToolReading(NamedTuple):
-    """A simulated tool's pose, its grip in newtons, and the ring that closing would take."""
+    """A simulated tool's pose, its grip in newtons, and what it holds."""
 
     pose: Joints
     grip_force: float = 0.0
     ring_in_reach: int = NO_INDEX
+    load: Load | None = None
 
 
 class Reading(NamedTuple):
-    """The state of the tools and rings."""
+    """The mechanics' part of a `Scene`, and of its `ObjectStates`."""
 
     tools: Mapping[Side, ToolReading]
-    rings: tuple[RingState, ...]
     contacts: tuple[Contact, ...] = ()
+    rings: tuple[RingState, ...] = ()
+    objects: ObjectStates = NO_OBJECTS
 
 
 class Mechanics(Protocol):
-    """The tools and rings of one attempt."""
+    """Moves the tools and objects of one attempt."""
 
     plant: Plant
 
@@ -41,11 +85,28 @@ class Mechanics(Protocol):
     def jaws_relieved(self) -> bool:
         """Whether a jaw has had to slip, or to be held at its end stop."""
 
-    def return_ring(self, ring: int, seat: int) -> bool:
-        """Put a ring that nobody holds on a seat, unless something is in the way."""
-
-    def advance(self, drives: Mapping[Side, Drive], max_rates: Joints, physics_steps: int) -> None:
+    def step(self, drives: Mapping[Side, Drive], inputs: StepInputs) -> None:
         """Drive the tools for one step."""
 
     def read(self) -> Reading:
         """Return the state, without changing it."""
+
+
+class Simulated(Protocol):
+    """The simulator's side of an `Exercise`, which says what each member means."""
+
+    has_object_states: ClassVar[bool]
+    level: str
+
+    # ruff: disable[D102]
+    def __init__(self, setup: Setup) -> None: ...
+    @classmethod
+    def name(cls) -> str: ...
+    @classmethod
+    def describe(cls, settings: SimulatorSettings) -> Description: ...
+    def model(self) -> str: ...
+    def tools(self) -> tuple[Tool, ...]: ...
+    def deformables(self) -> Iterable[DeformableModel]: ...
+    def mechanics(self, start: Start) -> Mechanics: ...
+
+    # ruff: enable[D102]

@@ -1,7 +1,7 @@
-"""MJCF that the resolver's model and the physical one share."""
+"""Pieces of MJCF that several models share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lapsim_ros.core.geometry.view import WORKING_LENGTH
 from lapsim_ros.core.types.basics import Joints, Quaternion, Side
@@ -10,6 +10,8 @@ from lapsim_ros.core.types.description import Description
 TOOL_COORDINATES = 6  # yaw, pitch, insertion, roll, and each jaw's half of the opening
 JAWS = ("jaw_a", "jaw_b")  # on the tool's -x and +x side
 
+_TORUS_SIDES = 20
+_TORUS_CAPSULES = 12
 _TOOL_MASS = 0.02  # kg
 _JAW_MASS = 0.0005  # kg
 _JAW_SLACK = 1.0  # degrees to each end stop, so that jaws at rest cost the solver nothing
@@ -28,6 +30,11 @@ def coordinates(pose: Joints) -> tuple[float, ...]:
 def scalar_first(rotation: Quaternion) -> tuple[float, float, float, float]:
     """Return a quaternion in MuJoCo's order."""
     return (rotation.w, rotation.x, rotation.y, rotation.z)
+
+
+def scalar_last(values: Sequence[float]) -> Quaternion:
+    """Return a quaternion that is given in MuJoCo's order."""
+    return Quaternion(values[1], values[2], values[3], values[0])
 
 
 def tool_body(description: Description, side: Side, name: str, collides: str = "") -> str:
@@ -60,3 +67,24 @@ def tool_body(description: Description, side: Side, name: str, collides: str = "
               fromto="0 0 {WORKING_LENGTH} 0 0 {description.high.insertion}" {collides}/>
         {jaws}
       </body>"""
+
+
+def torus_mesh(name: str, radius: float, tube_radius: float) -> str:
+    """Return the asset that shows a torus about z. `radius` is to the middle of its tube."""
+    return (
+        f'<mesh name="{name}" builtin="supertorus" scale="{numbers([radius] * 3)}" '
+        f'params="{_TORUS_SIDES} {tube_radius / radius} 1 1"/>'
+    )
+
+
+def torus_capsules(radius: float, tube_radius: float, mass: float) -> str:
+    """Return the hidden geoms that give that torus a hole, since MuJoCo fills in every mesh."""
+    # Corners just outside the circle put the middles of the sides as far inside it.
+    radius = 2 * radius / (1 + math.cos(math.pi / _TORUS_CAPSULES))
+    angles = (math.tau * corner / _TORUS_CAPSULES for corner in range(_TORUS_CAPSULES))
+    corners = [numbers((radius * math.cos(a), radius * math.sin(a), 0)) for a in angles]
+    return "".join(
+        f'<geom class="collision" type="capsule" size="{tube_radius}" fromto="{start} {end}" '
+        f'friction="1 .001" mass="{mass / _TORUS_CAPSULES}"/>'
+        for start, end in zip(corners, [*corners[1:], corners[0]], strict=True)
+    )

@@ -17,8 +17,10 @@ from lapsim_ros.core.geometry.kinematics import shaft_direction
 from lapsim_ros.core.geometry.view import CLEARANCE, dot
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.model import Tool, with_tools
 from lapsim_ros.core.types.scene import Contact, Limit, Obstacle
-from lapsim_ros.sim.clearance import Clearances, Load, Pair
+from lapsim_ros.sim.clearance import Clearances, Pair
+from lapsim_ros.sim.mechanics import Load
 
 LONGEST_MOVE = 0.05  # s of travel in one step, however long the step
 SUBSTEP = 0.00075  # m
@@ -79,12 +81,17 @@ class Resolver:
     """Resolves both tools together. No call depends on an earlier one."""
 
     def __init__(
-        self, description: Description, rigs: Collection[Side] = (), *, untangle: bool = True
+        self,
+        description: Description,
+        rigs: Collection[Side] = (),
+        *,
+        tools: tuple[Tool, ...] = (),
+        untangle: bool = True,
     ) -> None:
         self.has_untangled = False  # in the last call
         self._untangles = untangle and not rigs  # only simulated contact keeps tools apart then
-        self._description = description
-        self._clearances = Clearances(description, rigs)
+        self._boxes = with_tools(description, tools)
+        self._clearances = Clearances(self._boxes, rigs)
 
     def resolve(
         self, requests: Mapping[Side, Request], max_rates: Joints, seconds: float
@@ -107,7 +114,7 @@ class Resolver:
     def _plan(
         self, side: Side, request: Request, gaps: list[float], rates: Joints, seconds: float
     ) -> _Move:
-        start, description = request.start, self._description
+        start, description = request.start, self._boxes[side]
         most = Joints(*(rate * seconds for rate in rates))
         deepest = self._deepest(side, request)
         if request.measured and self._is_outside(side, gaps):
@@ -129,15 +136,15 @@ class Resolver:
     def _deepest(self, side: Side, request: Request) -> float:
         """Return how far below the pivot the jaws may give way.
 
-        The walls meet the shaft at a shallow angle, so a slide on them would dive among the pegs.
+        The walls meet the shaft at a shallow angle, so a slide on them would dive among objects.
         """
-        box = self._description
-        above_pegs = box.board_top.z + box.peg_height + box.ring_radius + box.ring_tube_radius
+        box = self._boxes[side]
+        overhead = box.board_top.z + box.peg_height + box.ring_radius + box.ring_tube_radius
         now, wanted = (
             (pose.insertion + box.jaw_length) * -shaft_direction(pose).z
             for pose in (request.start, request.target)
         )
-        return max(box.pivot(side).z - above_pegs, now + _TOLERANCE, wanted + _TOUCHING)
+        return max(box.pivot(side).z - overhead, now + _TOLERANCE, wanted + _TOUCHING)
 
     def _is_outside(self, side: Side, gaps: list[float]) -> bool:
         pairs = zip(self._clearances.pairs(side), gaps, strict=True)
@@ -209,7 +216,7 @@ class Resolver:
     def _untangle(self, move: _Move, wanted: Joints) -> Joints:
         """Draw back without regard to the parts of the other tool that this one already overlaps.
 
-        Setpoints overlap when jaws lose a ring that had propped them open. Each overlap may only
+        Setpoints overlap when jaws lose an object that had propped them open. Each overlap may only
         improve, so two on opposite sides of a jaw would hold it for ever.
         """
         limits = zip(move.pairs, move.floors, strict=True)
@@ -246,7 +253,7 @@ class Resolver:
         slacks, shaft = self._slacks(move, pose), shaft_direction(pose)
         low, high = move.insertion_range
         if shaft.z < 0:
-            high = min(high, move.deepest / -shaft.z - self._description.jaw_length)
+            high = min(high, move.deepest / -shaft.z - self._boxes[move.side].jaw_length)
         if min(slacks, default=0.0) >= 0 and low <= pose.insertion <= high:
             return pose
         low, high = (

@@ -8,6 +8,7 @@ from lapsim_ros.core.types.basics import Joints
 from lapsim_ros.sim.box import BoxSettings
 
 GRASP_MODES = ("assisted", "friction", "snap")
+PRACTICE, STANDARD = LEVELS = ("practice", "standard")
 
 # The reference method's rates for webcam control.
 REFERENCE_RATES: dict[str, float] = {
@@ -44,7 +45,11 @@ class RateSettings:
 class SimulatorSettings:
     """How commands become a scene."""
 
-    grasp: str = param("assisted", "How jaws hold rings", choices=GRASP_MODES)
+    exercise: str = param("", "The exercise, by name or as a .py file; empty for peg transfer")
+    level: str = param(STANDARD, "How hard the exercise is", choices=LEVELS)
+    seed: int = param(0, "Seed of the layout, and of a demo's operator", low=0, high=2**31 - 1)
+    vary_layout: bool = param(False, "Let the seed move the pegs of peg transfer too")
+    grasp: str = param("assisted", "How jaws hold objects", choices=GRASP_MODES)
     rate: float = param(60.0, "Steps a second", unit="Hz", low=20.0, high=240.0)
     wait_for_referee: bool = param(False, "Hold the tools until a referee allows motion")
     referee_timeout: float = param(

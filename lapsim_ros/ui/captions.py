@@ -27,7 +27,8 @@ _SERVO_PROMPTS = {
 
 def title(situation: Situation) -> str:
     """Name the trial."""
-    return wording.sentence(wording.trial_label(situation.status.trial)) if situation.status else ""
+    status = situation.status
+    return wording.sentence(wording.trial_label(status.trial, situation.model)) if status else ""
 
 
 def badges(situation: Situation) -> tuple[tuple[str, palette.Colour], ...]:
@@ -40,7 +41,7 @@ def badges(situation: Situation) -> tuple[tuple[str, palette.Colour], ...]:
     if servos := situation.servos:
         level = wording.servo_notice(servos).level
         shown.append((f"Servos {servos.state.lower()}", palette.LEVELS[level]))
-        shown.append(("Rings are virtual", palette.MUTED))
+        shown.append(("Objects are virtual", palette.MUTED))
     return tuple(shown)
 
 
@@ -81,7 +82,7 @@ def timer(situation: Situation, totals: Totals) -> tuple[str, str, palette.Colou
 
 
 def progress(guidance: CalibrationStatus) -> tuple[float, str]:
-    """Return the progress ring's 0..1 share, and the word or number inside it."""
+    """Return the progress circle's 0..1 share, and the word or number inside it."""
     if guidance.stage is Stage.CALIBRATION_COMPLETE:
         return 1.0, "Done"
     if guidance.stage is Stage.LIVE_COUNTDOWN:

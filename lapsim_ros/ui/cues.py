@@ -32,6 +32,7 @@ EVENT_CUES = {
     EventKind.TRANSFER: Cue.SUCCESS,
     EventKind.DROP: Cue.MISTAKE,
     EventKind.INCORRECT_PLACEMENT: Cue.MISTAKE,
+    EventKind.PENALTY: Cue.MISTAKE,
     EventKind.RING_LOST: Cue.MISTAKE,
 }
 

@@ -15,9 +15,7 @@ class ViewerSettings:
         "What steers the tools, for the guidance shown",
         choices=("hands", "keyboard", "gamepad", "external"),
     )
-    aids: bool = param(
-        True, "Show drop lines, the ring in reach, and the pegs to aim for", live=True
-    )
+    aids: bool = param(True, "Show drop lines, the object in reach, and where to put it", live=True)
     sound: bool = param(True, "Play sound cues", live=True)
     rate: float = param(
         26.0,

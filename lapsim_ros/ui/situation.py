@@ -9,8 +9,11 @@ from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.hands import Hands
 from lapsim_ros.core.types.health import NodeHealth
+from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import NO_OBJECTS, ObjectStates
 from lapsim_ros.core.types.replay import ReplayStatus
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import NO_METRICS, TaskMarks, TaskMetrics
 from lapsim_ros.core.types.servos import ServoState
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.types.task import Goal, Phase, TaskResult, TaskStatus
@@ -33,6 +36,10 @@ class Situation:
     replay: ReplayStatus | None = None
     description: Description | None = None
     scene: Scene | None = None
+    model: SceneModel | None = None
+    objects: ObjectStates = NO_OBJECTS
+    marks: TaskMarks = field(default_factory=TaskMarks)
+    metrics: TaskMetrics = NO_METRICS
     hands: Hands | None = None
     calibration: Calibration | None = None
     calibration_status: CalibrationStatus | None = None

@@ -7,6 +7,7 @@ from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.core.types.task import Phase, TaskEvent, TaskResult
 from lapsim_ros.ui import wording
+from lapsim_ros.ui.figures import result_figures
 from lapsim_ros.ui.situation import Situation
 from lapsim_ros.ui.wording import Notice
 
@@ -22,6 +23,7 @@ class Terminal:
         self._say = say
         self._since: dict[Notice, float] = {}
         self._said: set[Notice] = set()
+        self._said_result: TaskResult | None = None
 
     def update(self, now: float) -> None:
         """Say what has changed since the last call."""
@@ -38,10 +40,16 @@ class Terminal:
         if notice := wording.event_notice(event):
             self._say(f"{wording.clock(event.active_seconds)} {notice.text}", Level.OK)
 
-    def show_result(self, result: TaskResult) -> None:
-        """Say how an attempt ended."""
+    def show_result(self) -> None:
+        """Say once how an attempt ended, when its result and its last metrics have both come."""
+        result, metrics = self._situation.last_result, self._situation.metrics
+        if result is None or result == self._said_result:
+            return
+        if metrics.attempt == result.trial.attempt and metrics.last_step < result.last_step:
+            return
+        self._said_result = result
         outcome = f"{result.outcome} ({result.reason})" if result.reason else result.outcome
-        figures = [f"{name} {value}" for name, value in wording.result_figures(result).items()]
+        figures = map(" ".join, result_figures(result.totals, metrics).items())
         label = f" [{wording.SIMULATED}]" if self._situation.simulated else ""
         self._say(f"{outcome}: {', '.join(figures)}{label}", Level.OK)
 
@@ -55,9 +63,9 @@ class Terminal:
         if situation.simulated:
             lines.append(f"This run has a {wording.SIMULATED}, not a person")
         if situation.servos and situation.servos.state in _ARMED:
-            lines.append("Servos ENABLED; rings are virtual")
+            lines.append("Servos ENABLED; objects are virtual")
         if status := situation.status:
-            lines.append(f"Task {wording.trial_label(status.trial)}")
+            lines.append(f"Task {wording.trial_label(status.trial, situation.model)}")
             if status.phase in (Phase.READY, Phase.RUNNING, Phase.PAUSED):
                 lines.append(status.phase)
         if guidance := self._guidance():

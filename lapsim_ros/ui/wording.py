@@ -5,8 +5,10 @@ from typing import NamedTuple
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.health import Level, NodeHealth
+from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.core.types.servos import BridgeState, ServoState
-from lapsim_ros.core.types.task import EventKind, Outcome, TaskEvent, TaskResult, Totals, Trial
+from lapsim_ros.core.types.task import EventKind, Outcome, TaskEvent, Trial
+from lapsim_ros.sim.settings import STANDARD
 from lapsim_ros.ui.edge_watch import EdgeWarning
 from lapsim_ros.ui.situation import Situation
 
@@ -46,31 +48,12 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{rest:02d}"
 
 
-def count(totals: Totals) -> str:
-    """Write the transfers made, out of those needed where the task has an end."""
-    if totals.objects_total:
-        return f"{totals.objects_completed} / {totals.objects_total}"
-    return str(totals.objects_completed)
-
-
-def trial_label(trial: Trial) -> str:
-    """Name the task, the trial and whom it belongs to."""
+def trial_label(trial: Trial, model: SceneModel | None) -> str:
+    """Name the task and its level, the trial, and whom it belongs to."""
     number = f"trial {trial.number}" + (f" of {trial.planned}" if trial.planned else "")
     task = _TASK_NAMES.get(trial.task, trial.task)
-    return ", ".join(filter(None, (task, number, trial.participant, trial.condition)))
-
-
-def result_figures(result: TaskResult) -> dict[str, str]:
-    """Return a result's headline figures by name."""
-    totals = result.totals
-    return {
-        "time": f"{totals.active_seconds:.1f} s",
-        "transfers": count(totals),
-        "hand-offs": str(totals.handoffs),
-        "drops": str(totals.drops),
-        "collisions": str(totals.collisions),
-        "tip path": f"{totals.left_path + totals.right_path:.2f} m",
-    }
+    level = f"{model.level} level" if model and model.level != STANDARD else ""
+    return ", ".join(filter(None, (task, level, number, trial.participant, trial.condition)))
 
 
 def event_notice(event: TaskEvent) -> Notice | None:
@@ -78,6 +61,8 @@ def event_notice(event: TaskEvent) -> Notice | None:
     if event.kind not in _EVENTS:
         return None
     level, name = _EVENTS[event.kind]
+    if event.kind is EventKind.TRANSFER and event.text:  # The exercise has words of its own.
+        return Notice(level, event.text)
     return Notice(level, f"{name}: {event.text}" if event.text else name)
 
 

@@ -37,7 +37,7 @@ def test_a_bag_that_was_cut_short_says_so(run_folder, tmp_path):
     assert "The bag lacks" not in (run_folder / "report.html").read_text()
     cut = shutil.copytree(run_folder, tmp_path / "cut")
     [storage] = (cut / "bag").glob("*.mcap")
-    storage.write_bytes(storage.read_bytes()[: storage.stat().st_size // 2])
+    storage.write_bytes(storage.read_bytes()[: storage.stat().st_size // 3])
     assert main(["report", str(cut)]) == main(["export", str(cut), f"--out={tmp_path}"]) == 0
     assert "The bag lacks" in (cut / "report.html").read_text()
     [trial] = table(tmp_path / "trials.csv")

@@ -4,6 +4,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.exercises.peg_transfer.exercise import PegTransfer
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
@@ -20,8 +21,8 @@ def test_the_process_follows_commands_replays_exactly_and_restarts_under_a_new_i
     ros.wait_for(lambda: scenes[-1].directive.attempt)
     ros.ports.every(0.03, lambda: commands.publish(ToolCommand.of(Joints(0.3, 0.7, 0.9, 0.6, 1))))
     ros.wait_for(lambda: scenes[-1].left.measured.jaw > 1.0 and scenes[-1].contacts)
-    world = Session(SimulatorSettings())
-    replayed = [world.step(StepInputs.of(scene)) for scene in scenes]
+    world = Session(SimulatorSettings(), PegTransfer)
+    replayed = [world.step(StepInputs.of(scene)).scene for scene in scenes]
     assert replayed == scenes
 
     process.terminate()

@@ -122,7 +122,7 @@ def test_a_node_that_is_back_before_it_is_missed_is_named_too(tell):
 
 def test_a_rig_says_that_rings_are_virtual_and_names_a_faulty_joint(tell):
     enabled = ServoState(stamp=1.0, state=BridgeState.ENABLED)
-    assert tell(topics.SERVO_STATE, enabled) == ["Servos ENABLED; rings are virtual"]
+    assert tell(topics.SERVO_STATE, enabled) == ["Servos ENABLED; objects are virtual"]
     fault = replace(enabled, state=BridgeState.FAULT, joint="left_yaw", reason="too hot")
     assert tell(topics.SERVO_STATE, fault, 1) == ["Servos FAULT: left_yaw: too hot"]
 

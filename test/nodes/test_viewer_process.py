@@ -60,7 +60,7 @@ def test_camera_info_projects_each_ring_onto_its_picture(ros, description):
     scene = first_scene(description)
     camera = next(f for f in solids.frames(description, scene) if f.name == "endoscope")
     to_camera = Rotation.from_quat(camera.orientation).inv()
-    colours = np.array([palette.ring_colour(index) for index in range(len(scene.rings))])
+    colours = np.array([palette.object_colour(index) for index in range(len(scene.rings))])
     for index, ring in enumerate(scene.rings):
         for offset in (-description.ring_radius, description.ring_radius):
             rim = ring.position._replace(x=ring.position.x + offset)

@@ -5,10 +5,12 @@ import pytest
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
+from lapsim_ros.nodes.virtual_operator import VirtualOperatorNode
 from lapsim_ros.operator.faults import OPERATORS, Tremor
 from lapsim_ros.operator.hand_model import Posture
-from lapsim_ros.operator.operator import VirtualOperator
+from lapsim_ros.operator.settings import VirtualOperatorSettings
 from lapsim_ros.operator.webcam import PINCH_SHRINK, Webcam
+from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.vision.features import features_by_side
 
 FRAME = 1 / 30
@@ -27,7 +29,9 @@ def film():
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_an_instruction_is_followed_after_the_reaction_delay(name):
-    operator = VirtualOperator(OPERATORS[name], np.random.default_rng(0))
+    operator = VirtualOperatorNode(
+        Scheduler().ports("x"), VirtualOperatorSettings(operator=name)
+    ).operator
     operator.show(CalibrationStatus(stamp=0.0, stage=Stage.PINCH), 0.0)
     pinching = [operator.act(ms / 1000, 0.01)[Side.LEFT].pinch > 0 for ms in range(5, 300, 10)]
     assert pinching.index(True) in {20, 21}  # in steps of 10 ms
@@ -35,7 +39,9 @@ def test_an_instruction_is_followed_after_the_reaction_delay(name):
 
 @pytest.mark.parametrize(("name", "still"), [("human", False), ("steady", True)])
 def test_only_the_human_trembles(name, still):
-    operator = VirtualOperator(OPERATORS[name], np.random.default_rng(0))
+    operator = VirtualOperatorNode(
+        Scheduler().ports("x"), VirtualOperatorSettings(operator=name)
+    ).operator
     assert (operator.act(0.1, FRAME) == operator.act(0.2, FRAME)) is still
 
 

@@ -5,9 +5,12 @@ import pytest
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
 from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.task import Outcome, Phase, TaskResult
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
+from lapsim_ros.sim.mechanics import Setup
 from support.scenes import Script, first_scene
 
 LEFT, RIGHT = Side
@@ -19,8 +22,10 @@ class Table:
     def __init__(self, description, directive=None, **settings):
         self.settings = RefereeSettings(task="structured", **settings)
         first = first_scene(description, directive=directive or Directive())
-        self.referee = Referee(self.settings, description, first)
-        self.script = Script(description, self.referee.on_scene)
+        self.referee = Referee(
+            self.settings, find_exercise(self.settings.task), Setup(description), first
+        )
+        self.script = Script(description, lambda scene: self.referee.observe(Snapshot(scene)))
         self.obey()
 
     def obey(self):
@@ -140,7 +145,7 @@ def test_a_restarted_simulator_ends_the_attempt_and_the_old_one_is_not_heard(tab
     referee = table.start()
     old = table.script.scene
     table.script.step(simulator_id=8, step=1)
-    referee.on_scene(replace(old, step=old.step + 1))
+    referee.observe(Snapshot(replace(old, step=old.step + 1)))
     [result] = table.results()
     assert (result.reason, result.last_step) == ("the simulator restarted", old.step)
     assert referee.directive().attempt == 2

@@ -44,7 +44,7 @@ def test_clock_starts_with_the_whole_tick_of_the_first_grasp(play, task):
 @pytest.mark.parametrize("task", BUILT_IN)
 def test_every_task_has_a_prompt_and_a_goal_for_each_ring(play, task):
     scorer, _ = play(task)
-    assert scorer.prompt()
+    assert scorer.exercise.prompt()
     assert [goal.ring for goal in scorer.goals()] == list(range(6))
 
 

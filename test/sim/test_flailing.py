@@ -60,7 +60,7 @@ def measurements(scripted):
             yield "jaw angle, degrees", math.degrees(after.tool(side).measured.jaw)
         for contact in after.contacts:
             yield "contact force, N", contact.force
-    warnings = scripted.world._mechanics._bodies._data.warning
+    warnings = scripted.world._mechanics._bodies.data.warning
     yield "solver warnings", sum(warning.number for warning in warnings)
     yield "stuck tools", tools_astray(scripted)
     yield "stuck rings", rings_astray(scripted)

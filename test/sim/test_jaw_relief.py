@@ -2,10 +2,12 @@ import math
 
 import pytest
 
-from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.scene import Obstacle
-from lapsim_ros.sim.bodies import Bodies
+from lapsim_ros.exercises.peg_transfer.model import peg_board
+from lapsim_ros.sim.bodies import Bodies, Pose
 from lapsim_ros.sim.box import BoxSettings
+from lapsim_ros.sim.mechanics import Start
 from support.scripted_world import LEFT, RIGHT, ScriptedWorld, moved
 
 # The right jaws stand closed between a ring and its peg, and a left jaw is driven between them.
@@ -19,21 +21,25 @@ DRIVEN = {
 }
 
 
+def bodies_of(description, poses, seats):
+    return Bodies(Start(dict.fromkeys(Side, description), poses, peg_board(description, seats)))
+
+
 def test_a_wedged_jaw_slips_and_then_has_its_friction_again():
     description = BoxSettings().describe("friction")
-    bodies = Bodies(description, START, [1])
-    friction = bodies._model.geom_friction.copy()
-    bodies.put(0, Point(-0.01241, 0.02158, -0.1103))
+    bodies = bodies_of(description, START, [1])
+    friction = bodies.model.geom_friction.copy()
+    bodies.put(0, Pose(Point(-0.01241, 0.02158, -0.1103), Quaternion()))
     for side in Side:
         bodies.limit_jaws(side, 2.0, 0.3)
     for _ in range(30):
         bodies.step(DRIVEN, 4)
-        on_tools = [touch for touch in bodies.touches if touch.part.side is LEFT]
+        on_tools = [touch for touch in bodies.points if touch.part.side is LEFT]
         assert sum(touch.force for touch in on_tools) < 50
     assert bodies.jaws_relieved
     for _ in range(30):
         bodies.step({side: pose._replace(insertion=0.19) for side, pose in START.items()}, 16)
-    assert (bodies._model.geom_friction == friction).all()
+    assert (bodies.model.geom_friction == friction).all()
 
 
 def test_the_firmest_grip_and_a_ram_into_a_peg_make_no_jaw_slip():
@@ -55,9 +61,9 @@ def test_the_firmest_grip_and_a_ram_into_a_peg_make_no_jaw_slip():
 def test_jaws_that_are_flung_open_stay_near_their_end_stops(degrees):
     description = BoxSettings().describe("friction")
     poses = {side: description.neutral(side)._replace(jaw=math.radians(degrees)) for side in Side}
-    bodies = Bodies(description, poses, [])
+    bodies = bodies_of(description, poses, [])
     bodies.limit_jaws(LEFT, 0.2, 0.3)
-    bodies._data.qvel[4:6] = 40.0
+    bodies.data.qvel[4:6] = 40.0
     for _ in range(20):
         bodies.step(
             {side: pose._replace(jaw=description.high.jaw) for side, pose in poses.items()}, 1

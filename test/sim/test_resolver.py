@@ -18,7 +18,7 @@ from lapsim_ros.core.parameters import build
 from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.scene import Limit, Obstacle
 from lapsim_ros.sim.box import BoxSettings
-from lapsim_ros.sim.clearance import Load
+from lapsim_ros.sim.mechanics import Load
 from lapsim_ros.sim.resolver import Request, Resolver
 from lapsim_ros.sim.settings import REFERENCE_RATES, RateSettings, SimulatorSettings
 from support.scripted_world import LEFT, RIGHT, ScriptedWorld
@@ -156,7 +156,7 @@ def test_the_tools_stop_each_other(description):
 
 
 def test_a_held_ring_meets_the_board_before_the_jaws(description):
-    load = Load(Point(0.0, 0.0, -0.0085), Quaternion())
+    load = Load(Point(0.0, 0.0, -0.0085), Quaternion(), 0.0071, 0.0016)
     target = pose_for_contact(description, LEFT, description.seats[3])
     pose, limits, contacts = settle(description, {LEFT: target}, load)[LEFT]
     underside = tool_points(description, LEFT, pose).contact.z - 0.0085 - 0.0016
@@ -165,7 +165,7 @@ def test_a_held_ring_meets_the_board_before_the_jaws(description):
 
 
 def test_jaws_that_a_ring_keeps_apart_are_measured_apart(description):
-    load = Load(Point(0.0, 0.0, 0.0), Quaternion(), jaw=0.8)
+    load = Load(Point(0.0, 0.0, 0.0), Quaternion(), 0.0071, 0.0016, jaw=0.8)
     target = pose_for_contact(description, LEFT, description.seats[3])
     pose = settle(description, {LEFT: target}, load)[LEFT].pose
     gap = plane_gap(description, LEFT, pose._replace(jaw=0.8), all_planes(description))
@@ -173,7 +173,7 @@ def test_jaws_that_a_ring_keeps_apart_are_measured_apart(description):
 
 
 def test_a_held_ring_stays_in_the_workspace(description):
-    load = Load(Point(-0.008, 0.0, 0.0), Quaternion())
+    load = Load(Point(-0.008, 0.0, 0.0), Quaternion(), 0.0071, 0.0016)
     target = pose_for_contact(description, LEFT, Point(-0.05, 0.042, -0.1))
     pose = settle(description, {LEFT: target}, load)[LEFT].pose
     edge = tool_points(description, LEFT, pose).contact.x - 0.008 - 0.0071

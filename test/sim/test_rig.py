@@ -9,6 +9,7 @@ from lapsim_ros.core.geometry.kinematics import pose_for_tip, tip_point
 from lapsim_ros.core.types.basics import Joints, Point
 from lapsim_ros.core.types.commands import RigMeasurement
 from lapsim_ros.core.types.scene import Limit, Plant
+from lapsim_ros.exercises.peg_transfer.exercise import PegTransfer
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.resolver import HOMING_RATES, LEASH
 from lapsim_ros.sim.session import Session
@@ -117,5 +118,5 @@ def test_a_ring_follows_real_jaws_that_close_right_through_it(grasp):
     assert tool.measured.jaw == pytest.approx(0, abs=1e-6)
     assert ring.holders == (LEFT,)
     assert math.dist(ring.position, tool.contact) < 0.009 < ring.position.z + 0.110
-    world = Session(scripted.settings)
-    assert [world.step(StepInputs.of(scene)) for scene in scripted.scenes] == scripted.scenes
+    world = Session(scripted.settings, PegTransfer)
+    assert [world.step(StepInputs.of(scene)).scene for scene in scripted.scenes] == scripted.scenes

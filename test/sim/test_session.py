@@ -7,6 +7,7 @@ from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import RingStatus
+from lapsim_ros.exercises.peg_transfer.exercise import PegTransfer
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
 from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import GRASP_MODES, SimulatorSettings
@@ -20,11 +21,12 @@ def seats(scene):
 
 
 def test_with_no_referee_the_rings_are_on_the_left_and_the_tools_are_free():
-    world = Session(SimulatorSettings())
+    world = Session(SimulatorSettings(), PegTransfer)
     command = ToolCommand.of(Joints(0.3, 0.7, 0.5, 0.5, 1.0), stamp=12.5, source="lab")
     inputs = StepInputs(physics_steps=16, left=ToolInputs(command=command), simulator_id=7)
-    setpoint = world.resolve(inputs)[LEFT]
-    scene = world.advance()
+    sent = {}
+    scene = world.step(inputs, sent.__setitem__).scene
+    setpoint = sent[LEFT]
     assert (setpoint.stamp, setpoint.source, setpoint.valid) == (12.5, "simulator/7", True)
     assert world.description.to_joints(setpoint.fractions) == pytest.approx(scene.left.setpoint)
     assert scene.left.setpoint != world.description.left_neutral
@@ -34,9 +36,9 @@ def test_with_no_referee_the_rings_are_on_the_left_and_the_tools_are_free():
 
 @pytest.mark.parametrize("value", [math.nan, 1.5])
 def test_a_bad_command_that_passed_no_gate_moves_nothing(value):
-    world = Session(SimulatorSettings())
+    world = Session(SimulatorSettings(), PegTransfer)
     tool = ToolInputs(command=ToolCommand.of(Joints(0.1, 0.1, 0.1, 0.1, value)))
-    scene = world.step(StepInputs(physics_steps=16, left=tool))
+    scene = world.step(StepInputs(physics_steps=16, left=tool)).scene
     assert scene.left.measured == pytest.approx(world.description.left_neutral)
 
 
@@ -49,8 +51,8 @@ def test_an_attempt_replays_bit_for_bit_whatever_came_before(grasp):
     first = len(scripted.scenes)
     scripted.direct(motion_allowed=True)
     scripted.flail(seed=2, seconds=2)
-    world, recorded = Session(scripted.settings), scripted.scenes[first:]
-    assert [world.step(StepInputs.of(scene)) for scene in recorded] == recorded
+    world, recorded = Session(scripted.settings, PegTransfer), scripted.scenes[first:]
+    assert [world.step(StepInputs.of(scene)).scene for scene in recorded] == recorded
     assert recorded[0].left.tip != recorded[-1].left.tip
 
 

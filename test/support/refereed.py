@@ -1,10 +1,12 @@
-"""A scripted whose simulated scenes go to a real referee, and which obeys its directive."""
+"""A scripted world whose simulated scenes go to a real referee, and which obeys its directive."""
 
 from dataclasses import replace
 
 from lapsim_ros.core.geometry.kinematics import along
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
 from support.scripted_world import LEFT, RIGHT, ScriptedWorld, moved
@@ -16,7 +18,7 @@ class Refereed(ScriptedWorld):
         super().__init__(grasp)
         settings = RefereeSettings(task=task, wait_for_calibration=False)
         before = replace(self.scene, directive=Directive())
-        self.referee = Referee(settings, self.description, before)
+        self.referee = Referee(settings, find_exercise(task), self.world.setup, before)
         self.wait(0.1)
 
     def step(self, physics_steps=16):
@@ -24,7 +26,7 @@ class Refereed(ScriptedWorld):
             self.directive = self.referee.directive()
         scene = super().step(physics_steps)
         if self.referee:
-            self.referee.on_scene(scene)
+            self.referee.observe(Snapshot(scene))
         return scene
 
     def events(self, kind):

@@ -1,12 +1,15 @@
 """Scenes made by hand, for testing what reads them without a simulator."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 from lapsim_ros.core.geometry.kinematics import contact_point, tip_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Quaternion, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.scene import Plant, RingState, RingStatus, Scene, ToolState
+from lapsim_ros.ui.scene_view import scene_view
+from lapsim_ros.ui.situation import Situation
 
 TIMESTEP = 1 / 960
 
@@ -51,6 +54,15 @@ def first_scene(description, start_seats=None, **changes):
         rings=tuple(ring_on(description, seat) for seat in seats),
     )
     return replace(scene, **changes)
+
+
+def view_of(description, scene, goals=(), aids=False):
+    status = SimpleNamespace(goals=goals)
+    return scene_view(Situation(description=description, scene=scene, status=status), aids=aids)
+
+
+def ring_returns(scorer):
+    return scorer.exercise.direct(Directive()).ring_returns
 
 
 class Script:

@@ -10,6 +10,7 @@ from lapsim_ros.core.parameters import build
 from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
+from lapsim_ros.exercises.peg_transfer.exercise import PegTransfer
 from lapsim_ros.sim.inputs import StepInputs, ToolInputs
 from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
@@ -29,7 +30,7 @@ class ScriptedWorld:
 
     def __init__(self, grasp, seats=(0, 1, 2, 3, 4, 5), **values):
         self.settings = build(SimulatorSettings, {"grasp": grasp, **values})
-        self.world = Session(self.settings)
+        self.world = Session(self.settings, PegTransfer)
         self.description = self.world.description
         self.directive = Directive(attempt=1, motion_allowed=True, start_seats=tuple(seats))
         self.targets = {side: self.description.neutral(side) for side in Side}
@@ -62,8 +63,8 @@ class ScriptedWorld:
             left=left,
             right=right,
         )
-        self.setpoints = self.world.resolve(inputs)
-        self.scenes.append(self.world.advance())
+        self.setpoints = {}
+        self.scenes.append(self.world.step(inputs, self.setpoints.__setitem__).scene)
         return self.scene
 
     def wait(self, seconds):

@@ -10,19 +10,18 @@ from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import pose_for_contact, tool_points
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.exercises.peg_transfer.marks import Marks, marks_for
 from lapsim_ros.ui.endoscope import graphics
 from lapsim_ros.ui.endoscope.renderer import Endoscope
 from lapsim_ros.ui.endoscope.view import View
 from lapsim_ros.ui.situation import Situation
-from support.scenes import first_scene, ring_on, tool_at
+from support.scenes import first_scene, ring_on, tool_at, view_of
 
 SIZE = (640, 480)
 
 
 @pytest.fixture(scope="module")
 def endoscope(description):
-    endoscope = Endoscope(description)
+    endoscope = Endoscope(description, view_of(description, first_scene(description)).model)
     yield endoscope
     endoscope.close()
 
@@ -49,10 +48,10 @@ def tube_of(description, seat):
 
 def test_each_ring_is_where_the_scene_says_in_its_own_colour(endoscope, description):
     seats = (6, 1, 8, 3)
-    picture = endoscope.render(first_scene(description, seats), Marks(), SIZE)
+    picture = endoscope.render(view_of(description, first_scene(description, seats)), SIZE)
     for ring, seat in enumerate(seats):
         pixel = colour_at(picture, description, tube_of(description, seat))
-        assert looks_like(pixel, palette.ring_colour(ring))
+        assert looks_like(pixel, palette.object_colour(ring))
     assert looks_like(colour_at(picture, description, tube_of(description, 0)), palette.BOARD)
 
 
@@ -61,7 +60,10 @@ def test_jaws_are_drawn_where_the_kinematics_put_them(endoscope, description, si
     opened = pose_for_contact(description, side, Point(0.0, 0.042, -0.07), roll=0.4, jaw=1.0)
     pictures = [
         endoscope.render(
-            first_scene(description, **{side: tool_at(description, side, pose)}), Marks(), SIZE
+            view_of(
+                description, first_scene(description, **{side: tool_at(description, side, pose)})
+            ),
+            SIZE,
         )
         for pose in (opened, opened._replace(jaw=0.0))
     ]
@@ -77,23 +79,25 @@ def test_a_shadow_lies_straight_below_and_fades_with_height(endoscope, descripti
     def brightness(height):
         centre = Point(description.ring_radius, below.y, below.z + height)
         scene = first_scene(description, rings=(ring_on(description, 0, position=centre),))
-        return colour_at(endoscope.render(scene, Marks(), SIZE), description, below).sum()
+        return colour_at(
+            endoscope.render(view_of(description, scene), SIZE), description, below
+        ).sum()
 
     assert brightness(0.02) < brightness(0.05) < brightness(0.2)
 
 
 def test_a_matching_peg_shows_even_without_aids(endoscope, description):
     scene = first_scene(description)
-    marks = marks_for(scene, (Goal(ring=3, seats=(6,)),), aids=False)
+    view = view_of(description, scene, (Goal(ring=3, seats=(6,)),), aids=False)
     peg = description.seats[6]._replace(z=description.board_top.z + description.peg_height / 2)
-    pixel = colour_at(endoscope.render(scene, marks, SIZE), description, peg)
-    assert looks_like(pixel, palette.ring_colour(3))
+    pixel = colour_at(endoscope.render(view, SIZE), description, peg)
+    assert looks_like(pixel, palette.object_colour(3))
 
 
 def test_aids_mark_the_board_under_each_tip(endoscope, description):
     scene = first_scene(description)
     plain, aided = (
-        endoscope.render(scene, marks_for(scene, (), aids=aids), SIZE) for aids in (False, True)
+        endoscope.render(view_of(description, scene, (), aids=aids), SIZE) for aids in (False, True)
     )
     tip = scene.right.contact
     spot = tip._replace(z=description.board_top.z)
@@ -102,9 +106,15 @@ def test_aids_mark_the_board_under_each_tip(endoscope, description):
 
 
 def test_the_quality_for_a_gpu_draws_the_same_scene(endoscope, description):
-    finer = Endoscope(description, replace(graphics.GPU, frame_width=SIZE[0], samples=4))
     scene = first_scene(description)
-    first, second = (each.render(scene, Marks(), SIZE).astype(int) for each in (finer, endoscope))
+    finer = Endoscope(
+        description,
+        view_of(description, scene).model,
+        replace(graphics.GPU, frame_width=SIZE[0], samples=4),
+    )
+    first, second = (
+        each.render(view_of(description, scene), SIZE).astype(int) for each in (finer, endoscope)
+    )
     finer.close()
     assert 0 < np.abs(first - second).mean() < 4
 

@@ -6,15 +6,14 @@ from scipy.spatial.transform import Rotation
 
 from lapsim_ros.core.conversions import markers
 from lapsim_ros.core.types.basics import Point, Side
-from lapsim_ros.exercises.peg_transfer.marks import Marks
 from lapsim_ros.ui import solids
-from support.scenes import first_scene
+from support.scenes import first_scene, view_of
 
 
 @pytest.mark.parametrize("side", Side)
 def test_a_shaft_runs_from_its_tip_to_its_pivot(description, side):
     scene = first_scene(description)
-    shaft = next(s for s in solids.shapes(description, scene, Marks()) if side in s.group)
+    shaft = next(s.shape for s in solids.solids(view_of(description, scene)) if side in s.group)
     half = Rotation.from_quat(shaft.orientation).apply((0, 0, shaft.size.z / 2))
     assert shaft.position + half == pytest.approx(description.pivot(side))
     assert shaft.position - half == pytest.approx(scene.tool(side).tip)
@@ -22,7 +21,7 @@ def test_a_shaft_runs_from_its_tip_to_its_pivot(description, side):
 
 def test_the_endoscopes_frame_looks_at_its_target_with_a_level_horizon(description):
     description = replace(description, camera_position=Point(0.05, -0.1, 0.03))
-    eye = next(solids.frames(description, first_scene(description)))
+    eye = next(solids.frames(view_of(description, first_scene(description))))
     right, down, ahead = Rotation.from_quat(eye.orientation).as_matrix().T
     sight = np.subtract(description.camera_target, description.camera_position)
     assert ahead == pytest.approx(sight / np.linalg.norm(sight))
@@ -36,7 +35,7 @@ def test_transforms_hang_from_the_namespaces_fixed_frame(description):
 
     scene = first_scene(description)
     sent = markers.transforms(
-        solids.frames(description, scene), 2.5, Converter(message_class, "/a")
+        solids.frames(view_of(description, scene)), 2.5, Converter(message_class, "/a")
     )
     assert {(t.header.frame_id, t.header.stamp.sec) for t in sent} == {("a/trainer", 2)}
     places = {t.child_frame_id: t.transform.translation.x for t in sent}

@@ -276,7 +276,7 @@ def test_trouble_with_nodes_the_rig_and_a_transfer_is_all_shown(desk, written):
     desk.tell(topics.TASK_EVENTS, replace(event, kind=EventKind.INCORRECT_PLACEMENT, text="why"))
     desk.tell(topics.TASK_EVENTS, event)
     expected = {"recorder: the disk is full", "Servos FAULT: left_yaw", "Not counted: why"}
-    assert expected | {"Rings are virtual"} <= set(written())
+    assert expected | {"Objects are virtual"} <= set(written())
 
 
 def test_a_result_shows_over_the_scene_until_the_next_attempt(desk, written, description):
@@ -291,7 +291,7 @@ def test_a_result_shows_over_the_scene_until_the_next_attempt(desk, written, des
     desk.tell(topics.TASK_STATUS, replace(RUNNING, trial=replace(TRIAL, attempt=2)))
     assert "Time is up" not in written()
     assert pygame.mask.from_threshold(
-        desk.window.surface, palette.ring_colour(0), (40,) * 3
+        desk.window.surface, palette.object_colour(0), (40,) * 3
     ).count()
 
 

@@ -3,13 +3,14 @@
 import statistics
 import time
 from contextlib import closing
+from functools import partial
 
 from lapsim_ros.cli.benchmark.hold import measure_hold
 from lapsim_ros.cli.benchmark.servos import measure_bridge
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Scene
-from lapsim_ros.exercises.peg_transfer.marks import marks_for
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.reach.surface import board_surface
 from lapsim_ros.reach.uv_table import UvTable
 from lapsim_ros.referee.referee import Referee
@@ -17,7 +18,8 @@ from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import Plan, make_plan
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.session import Session
-from lapsim_ros.ui.endoscope.renderer import Endoscope
+from lapsim_ros.ui.endoscope.view import View
+from lapsim_ros.ui.situation import Situation
 
 _LONGEST_DEMO = 120.0  # s
 _PICTURE_SIZE = (640, 480)
@@ -28,49 +30,48 @@ _SERVO_SECONDS = 3.0
 def measure_parts() -> dict[str, float]:
     """Measure physics and rules, the endoscope, the reach map and the servo bridge."""
     plan = make_plan("demo", {"without": "recorder,viewer"})
-    description, scenes = _play_demo(plan)
+    situation, scenes = _play_demo(plan)
+    exercise = find_exercise(plan.nodes["referee"].task)
+    session = Session(plan.nodes["simulator"], exercise)
+    referee = Referee(plan.nodes["referee"], exercise, session.setup, scenes[0])
+    moving = [scene for scene in scenes if scene.directive.motion_allowed]  # Set-up costs nothing.
     return {
-        "simulation_speed": _simulation_speed(plan, scenes),
-        "endoscope_frame_ms": _endoscope_frame_ms(description, scenes),
-        "reach_map_ms": _reach_map_ms(description),
+        "simulation_speed": _simulation_speed(session, referee, moving),
+        "endoscope_frame_ms": _endoscope_frame_ms(situation, moving),
+        "reach_map_ms": _reach_map_ms(session.description),
         **measure_bridge(_SERVO_SECONDS),
         **measure_hold(),
     }
 
 
-def _play_demo(plan: Plan) -> tuple[Description, list[Scene]]:
-    descriptions: list[Description] = []
+def _play_demo(plan: Plan) -> tuple[Situation, list[Scene]]:
+    situation = Situation()
     scenes: list[Scene] = []
     scheduler = in_process.start(plan)
     listener = scheduler.ports("benchmark")
-    listener.subscribe(topics.DESCRIPTION, descriptions.append)
+    listener.subscribe(topics.DESCRIPTION, partial(setattr, situation, "description"))
+    listener.subscribe(topics.SCENE_MODEL, partial(setattr, situation, "model"))
     listener.subscribe(topics.SCENE, scenes.append)
     scheduler.run(_LONGEST_DEMO)
     scheduler.shut_down()
-    return descriptions[0], scenes
+    return situation, scenes
 
 
-def _simulation_speed(plan: Plan, scenes: list[Scene]) -> float:
-    """Return simulated over real time, leaving out the set-up, which costs next to nothing."""
-    world = Session(plan.nodes["simulator"])
-    referee = Referee(plan.nodes["referee"], world.description, scenes[0])
-    moving = [StepInputs.of(scene) for scene in scenes if scene.directive.motion_allowed]
+def _simulation_speed(session: Session, referee: Referee, scenes: list[Scene]) -> float:
+    """Return simulated over real time."""
+    moving = [StepInputs.of(scene) for scene in scenes]
     start = time.perf_counter()
-    simulated = 0.0
     for inputs in moving:
-        scene = world.step(inputs)
-        referee.on_scene(scene)
-        simulated += scene.duration
-    return simulated / (time.perf_counter() - start)
+        referee.observe(session.step(inputs))
+    return sum(scene.duration for scene in scenes) / (time.perf_counter() - start)
 
 
-def _endoscope_frame_ms(description: Description, scenes: list[Scene]) -> float:
-    moving = [scene for scene in scenes if scene.directive.motion_allowed]
+def _endoscope_frame_ms(situation: Situation, scenes: list[Scene]) -> float:
     durations = []
-    with closing(Endoscope(description)) as endoscope:
-        for scene in moving[:: max(1, len(moving) // _PICTURES)]:
-            start = time.perf_counter()
-            endoscope.render(scene, marks_for(scene, (), aids=True), _PICTURE_SIZE)
+    with closing(View(situation)) as view:
+        for scene in scenes[:: max(1, len(scenes) // _PICTURES)]:
+            situation.scene, start = scene, time.perf_counter()
+            view.picture(_PICTURE_SIZE)
             durations.append(time.perf_counter() - start)
     return 1000 * statistics.median(durations)
 

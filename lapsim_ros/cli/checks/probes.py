@@ -23,10 +23,12 @@ def track_hands(model: str) -> str:
 
 def render() -> str:
     """Build the endoscope's scene on the graphics driver, and name that driver."""
+    from lapsim_ros.core.types.model import SceneModel
     from lapsim_ros.sim.box import BoxSettings
     from lapsim_ros.ui.endoscope.renderer import Endoscope
 
-    endoscope = Endoscope(BoxSettings().describe("snap"))
+    empty = SceneModel(exercise="", level="", has_object_states=False, mjcf="<mujoco/>")
+    endoscope = Endoscope(BoxSettings().describe("snap"), empty)
     from OpenGL import GL  # Only now, since the endoscope chooses its back end.
 
     renderer = GL.glGetString(GL.GL_RENDERER).decode()

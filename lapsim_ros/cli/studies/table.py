@@ -1,9 +1,12 @@
 """A study's scores as a table for reading, and as rows for a CSV file."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from lapsim_ros.analysis.columns import METRIC_PREFIX
 from lapsim_ros.cli.studies.trial import Score, Trial
 
 _COUNTS = {
@@ -15,8 +18,9 @@ _COUNTS = {
 }
 
 
-def row(trial: Trial, score: Score) -> dict[str, object]:
-    """Return one trial's settings and figures by column name."""
+def row(trial: Trial, score: Score, metrics: Sequence[str]) -> dict[str, object]:
+    """Return one trial's settings and figures by column name, with these of the tasks' own."""
+    values = {metric.name: metric.value for metric in score.metrics if math.isfinite(metric.value)}
     return {
         "simulated_operator": 1,
         **trial.options,
@@ -25,6 +29,7 @@ def row(trial: Trial, score: Score) -> dict[str, object]:
         "complete": int(score.is_complete),
         "seconds": round(score.seconds, 2),
         **{name: getattr(score.totals, name) for name in _COUNTS},
+        **{METRIC_PREFIX + name: values.get(name) for name in metrics},
     }
 
 
@@ -33,8 +38,13 @@ def lines(scores: Sequence[tuple[Trial, Score]], compared: Sequence[str]) -> Ite
     groups: dict[tuple[str, ...], list[Score]] = defaultdict(list)
     for trial, score in scores:
         groups[tuple(str(trial.options[name]) for name in compared)].append(score)
-    header = [*compared, "complete", "seconds", *_COUNTS.values()]
-    rows = [[*condition, *_figures(group)] for condition, group in groups.items()]
+    metrics = (metric for _, score in scores for metric in score.metrics)
+    own = {metric.name: metric.title for metric in metrics if metric.name not in {*_COUNTS, "time"}}
+    header = [*compared, "complete", "seconds", *_COUNTS.values(), *own.values()]
+    rows = [
+        [*condition, *_figures(group), *(_mean(group, name) for name in own)]
+        for condition, group in groups.items()
+    ]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for cells in (header, ["-" * width for width in widths], *rows):
         yield f"| {' | '.join(map(str.ljust, cells, widths))} |"
@@ -47,3 +57,12 @@ def _figures(scores: Sequence[Score]) -> Iterator[str]:
     yield f"{statistics.fmean(score.seconds for score in scores):.1f}"
     for name in _COUNTS:
         yield f"{statistics.fmean(getattr(score.totals, name) for score in scores):.2f}"
+
+
+def _mean(scores: Sequence[Score], name: str) -> str:
+    """Write the mean of one of a task's own metrics, over the runs in which it is defined."""
+    known = [m for s in scores for m in s.metrics if m.name == name and math.isfinite(m.value)]
+    if not known:
+        return ""
+    mean = replace(known[0], value=statistics.fmean(metric.value for metric in known))
+    return " ".join(mean.shown()).strip()

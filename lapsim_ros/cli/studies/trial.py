@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.scoring import NO_METRICS, Metric, TaskMetrics
 from lapsim_ros.core.types.task import Outcome, TaskResult, TaskStatus, Totals
+from lapsim_ros.exercises.catalogue import find_exercise
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import Plan, make_plan
 from lapsim_ros.runtime.scheduler import Scheduler
+from lapsim_ros.sim.mechanics import Setup
 
 _NODES = ("virtual_operator", "calibration", "command_mapper", "simulator", "referee")
-_LONGEST_SETUP = 120.0  # s for calibration and the first grasp, which starts the task's clock
+_LONGEST_SETUP = 120.0  # s for calibration and the first move that starts the task's clock
 
 
 class Trial(NamedTuple):
@@ -30,6 +33,13 @@ class Trial(NamedTuple):
             raise LapsimError("servos work only in real time; take the rig out of the config file")
         return plan
 
+    def metrics(self) -> list[str]:
+        """Return the names of the exercise's own metrics."""
+        nodes = self.plan().nodes
+        exercise, settings = find_exercise(nodes["referee"].task), nodes["simulator"]
+        setup = Setup(exercise.describe(settings), settings.level, settings.seed)
+        return [metric.name for metric in exercise(setup).metrics()]
+
 
 class Score(NamedTuple):
     """How a trial ended."""
@@ -37,10 +47,11 @@ class Score(NamedTuple):
     outcome: Outcome
     seconds: float  # on the task's clock; the whole limit for a trial that was cut off
     totals: Totals
+    metrics: tuple[Metric, ...] = ()
 
     @property
     def is_complete(self) -> bool:
-        """Whether the task was finished with no ring lost."""
+        """Whether the task was finished with no object lost."""
         done = self.totals.objects_completed >= self.totals.objects_total
         return done and self.outcome is Outcome.COMPLETE
 
@@ -50,6 +61,7 @@ def play(trial: Trial) -> Score:
     scheduler = Scheduler()
     ports = scheduler.ports("study")
     results: list[TaskResult] = []
+    metrics: list[TaskMetrics] = [NO_METRICS]
     totals = Totals()
 
     def note(status: TaskStatus) -> None:
@@ -58,11 +70,13 @@ def play(trial: Trial) -> Score:
 
     ports.subscribe(topics.TASK_RESULT, results.append)
     ports.subscribe(topics.TASK_STATUS, note)
+    ports.subscribe(topics.TASK_METRICS, metrics.append)
     in_process.start(trial.plan(), scheduler)
     scheduler.run(
         _LONGEST_SETUP + trial.limit,
         until=lambda: bool(results) or totals.active_seconds > trial.limit,
     )
     if results:
-        return Score(results[0].outcome, results[0].totals.active_seconds, results[0].totals)
-    return Score(Outcome.STOPPED, trial.limit, totals)
+        totals = results[0].totals
+        return Score(results[0].outcome, totals.active_seconds, totals, metrics[-1].metrics)
+    return Score(Outcome.STOPPED, trial.limit, totals, metrics[-1].metrics)

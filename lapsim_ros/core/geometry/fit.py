@@ -1,17 +1,28 @@
-"""What is amiss in a box that can be built, but not played in."""
+"""Whether things lie where the tools can get at them."""
 
 import numpy as np
 
 from lapsim_ros.core.geometry import reach
 from lapsim_ros.core.geometry.kinematics import pose_for_contact
 from lapsim_ros.core.geometry.view import view_planes
-from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import Limit
 
 
+def is_playable(box: Description, position: Point) -> bool:
+    """Tell whether a point is over the board, in view, and within some tool's ranges."""
+    top, size = box.board_top, box.board_size
+    if abs(position.x - top.x) > size.x / 2 or abs(position.y - top.y) > size.y / 2:
+        return False
+    if position.z < top.z or any(plane.distance(position) < 0 for plane in view_planes(box)):
+        return False
+    poses = (pose_for_contact(box, side, position, roll=box.neutral(side).roll) for side in Side)
+    return any(box.clamp(pose) == pose for pose in poses)
+
+
 def misfits(box: Description) -> list[str]:
-    """Return each cause with its fix. Pegs are numbered from 1 on each side, as in the config."""
+    """Return what is amiss in a box that can be built but not played in, each with its fix."""
     found = []
     view = view_planes(box)
     for side in Side:

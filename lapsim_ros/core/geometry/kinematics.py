@@ -28,6 +28,12 @@ def along(origin: Point, direction: Point, distance: float) -> Point:
     )
 
 
+def towards(start: Point, goal: Point, most: float) -> Point:
+    """Return the point on the straight way to a goal that is no further than `most`."""
+    distance = math.dist(start, goal)
+    return goal if distance <= most else along(start, along(goal, start, -1.0), most / distance)
+
+
 def shaft_direction(pose: Joints) -> Point:
     """Return the unit vector from the pivot towards the tip."""
     cos_pitch = math.cos(pose.pitch)
@@ -72,7 +78,7 @@ def contact_offset(description: Description, jaw: float) -> float:
 
 
 def contact_point(description: Description, side: Side, pose: Joints) -> Point:
-    """Return the point between the jaws, where a ring is taken."""
+    """Return the point between the jaws, where an object is taken."""
     reach = pose.insertion + contact_offset(description, pose.jaw)
     return along(description.pivot(side), shaft_direction(pose), reach)
 

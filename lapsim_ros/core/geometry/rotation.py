@@ -25,15 +25,24 @@ def rotate(q: Quaternion, vector: Point) -> Point:
     return Point(*compose(compose(q, Quaternion(*vector, w=0.0)), inverse(q))[:3])
 
 
+def axes(q: Quaternion) -> tuple[Point, Point, Point]:
+    """Return where a rotation takes x, y and z."""
+    x, y, z, w = q
+    return (
+        Point(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        Point(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        Point(2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)),
+    )
+
+
 def upward_axis(q: Quaternion) -> Point:
-    """Return a ring's axis, taking the end that does not point down."""
-    x, y = 2 * (q.x * q.z + q.w * q.y), 2 * (q.y * q.z - q.w * q.x)
-    z = 1 - 2 * (q.x * q.x + q.y * q.y)
+    """Return a body's z axis, taking the end that does not point down."""
+    x, y, z = axes(q)[2]
     return Point(x, y, z) if z >= 0 else Point(-x, -y, -z)
 
 
 def levelled(q: Quaternion, most: float) -> Quaternion:
-    """Return a ring's attitude turned towards lying flat, by `most` radians at most."""
+    """Return a flat body's attitude turned towards lying flat, by `most` radians at most."""
     axis = upward_axis(q)
     lean = math.hypot(axis.x, axis.y)
     if lean == 0:

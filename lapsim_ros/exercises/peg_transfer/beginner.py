@@ -1,4 +1,4 @@
-"""Move as many rings as you can to any peg on the right, in two minutes."""
+"""The task `beginner`, in which placed rings come back to the left."""
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
@@ -8,7 +8,7 @@ from lapsim_ros.exercises.peg_transfer.task import Journey, Task, Verdict
 
 
 class Beginner(Task):
-    """Any ring, any hand, any peg on the right. Placed rings come back to the left."""
+    """Peg transfer: move any ring to any peg on the right, as often as you can in two minutes."""
 
     time_limit = 120.0
 

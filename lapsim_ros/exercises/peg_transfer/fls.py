@@ -1,4 +1,4 @@
-"""An FLS-style peg transfer: every ring across and back, each time with a mid-air hand-off."""
+"""The task `fls`. Rings start on the non-dominant side, and the hand on their side lifts them."""
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
@@ -10,7 +10,7 @@ _LEGS = 2
 
 
 class Fls(Task):
-    """Rings start on the non-dominant side; the hand on a ring's side lifts it."""
+    """FLS-style peg transfer: every ring across and back, each time with a mid-air hand-off."""
 
     time_limit = 300.0
     starts_on_touch = True

@@ -1,16 +1,15 @@
-"""Where a ring can be: on a seat, on the board, or where no tool can get it."""
+"""Where a ring can be: on a seat, or among the pegs."""
 
 import math
 from collections.abc import Iterable
 
-from lapsim_ros.core.geometry.kinematics import pose_for_contact
-from lapsim_ros.core.geometry.view import view_planes
-from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
+from lapsim_ros.core.types.basics import NO_INDEX, Point
 from lapsim_ros.core.types.description import Description
 
 CAPTURE_RADIUS = 0.009  # m from the contact point to a ring's centre
 PLACEMENT_RADIUS = 0.006  # m from a peg, seen from above
 PLACEMENT_HEIGHT = 0.012  # m from a seat
+ABOVE_PEG = 0.008  # m; a held ring this far over a peg's top is still aimed at it
 RESTING_GAP = 0.0005  # m; a held ring this near something rests on it
 
 
@@ -25,7 +24,6 @@ class Places:
     def __init__(self, description: Description) -> None:
         self._description = description
         self.hole_radius = description.ring_radius - description.ring_tube_radius
-        self._view = view_planes(description)
 
     def nearest_seat(self, position: Point) -> int:
         """Return the seat nearest to a point, seen from above."""
@@ -55,18 +53,3 @@ class Places:
         description = self._description
         underside = position.z - description.ring_tube_radius
         return underside < description.board_top.z + description.peg_height
-
-    def is_playable(self, position: Point) -> bool:
-        """Tell whether a ring here is on the board, in view, and within some tool's ranges."""
-        description = self._description
-        top, size = description.board_top, description.board_size
-        if abs(position.x - top.x) > size.x / 2 or abs(position.y - top.y) > size.y / 2:
-            return False
-        if position.z < top.z or any(plane.distance(position) < 0 for plane in self._view):
-            return False
-        return any(self._reaches(side, position) for side in Side)
-
-    def _reaches(self, side: Side, position: Point) -> bool:
-        description = self._description
-        pose = pose_for_contact(description, side, position, roll=description.neutral(side).roll)
-        return description.clamp(pose) == pose

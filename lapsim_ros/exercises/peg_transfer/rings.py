@@ -1,23 +1,13 @@
 """Follow each ring from scene to scene, and tell what happened to it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.scene import RingState, RingStatus, Scene
 from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.exercises.event import Event
 from lapsim_ros.exercises.peg_transfer.mid_air import is_in_mid_air
 from lapsim_ros.exercises.peg_transfer.task import Handoff, Journey, Task
-
-
-class Event(NamedTuple):
-    """An event, before the scorer gives it a time."""
-
-    kind: EventKind
-    side: str = ""
-    ring: int = NO_INDEX
-    seat: int = NO_INDEX
-    text: str = ""
 
 
 class RingWatch:

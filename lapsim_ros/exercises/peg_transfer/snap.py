@@ -4,11 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lapsim_ros.core.geometry.fit import is_playable
 from lapsim_ros.core.geometry.kinematics import along, contact_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import JAW_CLOSED, JAW_OPEN, Plant, RingState, RingStatus
+from lapsim_ros.exercises.peg_transfer.mechanics import ReturnRequests, load_of
 from lapsim_ros.exercises.peg_transfer.places import CAPTURE_RADIUS, RESTING_GAP, Places, across
+from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.mechanics import Drive, Poses, Reading, ToolReading
 
 _CLEAR_OF_SEATS = 0.008  # m between a dropped ring and any peg
@@ -43,18 +46,12 @@ class SnapMechanics:
         self._poses: dict[Side, Joints] = {}
         self._contacts: dict[Side, Point] = {}
         self._openings: dict[Side, float] = {}
+        self._requests = ReturnRequests(description, len(seats), self._return_ring)
         self._move_tools(poses)
 
-    def return_ring(self, ring: int, seat: int) -> bool:
-        """Put a ring on a seat, unless another lies there."""
-        returned = self._rings[ring]
-        if not self._places.is_free(seat, self._lying(returned)):
-            return False
-        returned.position, returned.seat = self._description.seats[seat], seat
-        return True
-
-    def advance(self, drives: Mapping[Side, Drive], max_rates: Joints, physics_steps: int) -> None:  # noqa: ARG002
+    def step(self, drives: Mapping[Side, Drive], inputs: StepInputs) -> None:
         """Move the tools, then carry, release, capture, hand over and settle, in that order."""
+        self._requests.obey(inputs.directive, lambda ring: self._rings[ring].owner)
         were_open = [side for side in Side if not self._is_closed(side)]
         self._move_tools({side: drive.pose for side, drive in drives.items()})
         closing = [side for side in were_open if self._is_closed(side)]
@@ -67,11 +64,24 @@ class SnapMechanics:
 
     def read(self) -> Reading:
         """Return the state."""
+        rings = self._requests.numbered([self._state(ring) for ring in self._rings])
         tools = {
-            side: ToolReading(self._poses[side], ring_in_reach=self._ring_in_reach(side))
-            for side in Side
+            side: ToolReading(
+                pose,
+                ring_in_reach=self._ring_in_reach(side),
+                load=load_of(self._description, side, pose, rings),
+            )
+            for side, pose in self._poses.items()
         }
-        return Reading(tools, tuple(map(self._state, self._rings)))
+        return Reading(tools, rings=rings)
+
+    def _return_ring(self, ring: int, seat: int) -> bool:
+        """Put a ring on a seat, unless another lies there."""
+        returned = self._rings[ring]
+        if not self._places.is_free(seat, self._lying(returned)):
+            return False
+        returned.position, returned.seat = self._description.seats[seat], seat
+        return True
 
     def _move_tools(self, poses: Poses) -> None:
         for side, pose in poses.items():
@@ -130,7 +140,7 @@ class SnapMechanics:
             for spot in spots
             if all(across(spot, seat) >= _CLEAR_OF_SEATS for seat in seats)
             and all(across(spot, other) >= _CLEAR_OF_RINGS for other in others)
-            and self._places.is_playable(spot)
+            and is_playable(self._description, spot)
         )
         ring.position = next(clear, spots[0])
 
@@ -159,7 +169,8 @@ class SnapMechanics:
             )
         status = RingStatus.SEATED
         if ring.seat == NO_INDEX:
-            status = RingStatus.LOOSE if self._places.is_playable(position) else RingStatus.LOST
+            playable = is_playable(self._description, position)
+            status = RingStatus.LOOSE if playable else RingStatus.LOST
         return RingState(
             position=position,
             orientation=Quaternion(),

@@ -1,4 +1,4 @@
-"""Move each ring to its matching peg, with either hand and no time limit."""
+"""The task `structured`, which is complete once every ring is on its own peg at the same time."""
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.scene import Scene
@@ -7,7 +7,7 @@ from lapsim_ros.exercises.peg_transfer.task import Journey, Task, Verdict
 
 
 class Structured(Task):
-    """Complete once every ring is on its own peg at the same time."""
+    """Peg transfer: move each ring to its matching peg, with either hand and no time limit."""
 
     def judge(self, journey: Journey, seat: int) -> Verdict:
         """Accept only the ring's own peg."""

@@ -6,9 +6,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
-from lapsim_ros.core.types.scene import RingStatus
+from lapsim_ros.core.types.scene import JAW_CLOSED, RingStatus
 from lapsim_ros.core.types.task import Goal
-from lapsim_ros.exercises.peg_transfer.technique import TECHNIQUES, outward, parking_place
+from lapsim_ros.exercises.peg_transfer.technique import TECHNIQUES
+from lapsim_ros.operator.move import outward, parking_place
 from lapsim_ros.operator.view import View
 
 _SHARED_STRIP = 0.008  # m either side of the board's middle, where one tool works at a time
@@ -38,20 +39,31 @@ class Job(NamedTuple):
 Jobs = dict[Side, Job]
 
 
+def ring_held_by(view: View, side: Side) -> int | None:
+    """Return the ring in a tool's jaws."""
+    return next((i for i, ring in enumerate(view.scene.rings) if side in ring.holders), None)
+
+
+def has_hold_of(view: View, side: Side, ring: int) -> bool:
+    """Tell whether a tool holds a ring, or has closed on it and waits to be given it."""
+    waiting = view.scene.tool(side).ring_in_reach == ring and view.opening(side) <= JAW_CLOSED
+    return waiting or side in view.scene.rings[ring].holders
+
+
 def assign(view: View, current: Jobs, able: Collection[Side]) -> Jobs:
     """Give each hand its job, keeping to the current one where it still makes sense."""
     jobs = {side: _own_job(view, side, current, able) if side in able else Job() for side in Side}
     for side in Side:
         ring = jobs[side].ring
-        if jobs[side].kind is JobKind.PREPARE and view.ring_held_by(side.other) in {None, ring}:
-            passed = view.has_hold_of(side.other, ring)
+        if jobs[side].kind is JobKind.PREPARE and ring_held_by(view, side.other) in {None, ring}:
+            passed = has_hold_of(view, side.other, ring)
             jobs[side] = Job(JobKind.RELEASE if passed else JobKind.OFFER, ring)
             jobs[side.other] = Job(JobKind.RECEIVE, ring)
     return _give_way(view, jobs, current) if len(able) == len(Side) else jobs
 
 
 def _own_job(view: View, side: Side, current: Jobs, able: Collection[Side]) -> Job:
-    ring = view.ring_held_by(side)
+    ring = ring_held_by(view, side)
     if ring is None:
         return _next_pick(view, side, current[side], able)
     goals = {goal.ring: goal for goal in view.task.goals}

@@ -1,4 +1,4 @@
-"""What a task is. A new one is a file with one subclass of `Task`."""
+"""The rules of peg transfer. New ones are a file with one subclass of `Task`."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.scene import RingStatus, Scene
+from lapsim_ros.core.types.scene import Obstacle, RingStatus, Scene
 from lapsim_ros.core.types.task import EventKind, Goal
 
 
@@ -65,7 +65,7 @@ class Task(ABC):
         self.start_seats = description.seats_on(Side.LEFT)  # one ring starts on each
         self.total = len(self.start_seats)  # the count that completes the task; 0 if none does
         self.completed = 0
-        self.journeys: dict[int, Journey] = {}  # by ring; the scorer keeps them up to date
+        self.journeys: dict[int, Journey] = {}  # by ring; they are kept up to date for it
 
     @abstractmethod
     def judge(self, journey: Journey, seat: int) -> Verdict:
@@ -78,6 +78,12 @@ class Task(ABC):
     @abstractmethod
     def prompt(self) -> str:
         """Tell the operator what to do now."""
+
+    def starts(self, scene: Scene) -> bool:
+        """Tell whether the clock starts: with the first ring, or at once if there is none."""
+        touched = any(contact.other is Obstacle.RING for contact in scene.contacts)
+        held = any(ring.holders for ring in scene.rings)
+        return held or (touched and self.starts_on_touch) or not scene.rings
 
     def update(self, scene: Scene) -> None:  # noqa: B027 - optional
         """Look at a scene after its placements have been judged."""

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along, pose_for_tip
 from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.scene import RingState
+from lapsim_ros.operator.move import outward
 
 _CLEARANCE = 0.008  # m between the pegs' tops and whatever travels over them
-_PARKING_INSET = 0.014  # m from the side of the workspace
-_PARKING_HEIGHT = 0.026  # m over the pegs' tops
 _WAITING_OFFSET = 0.02  # m from the meeting place
 _WAITING_RISE = 0.01  # m over it
 _MEETING_HEIGHT = 0.016  # m over the pegs' tops
@@ -84,8 +84,7 @@ TECHNIQUES = {
 
 def grip_pose(box: Description, side: Side, ring: RingState, grip: Grip) -> Joints:
     """Return the pose in which a tool is ready to close on a ring."""
-    x, y, z, w = ring.orientation
-    axis = Point(2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y))
+    axis = rotation.axes(ring.orientation)[2]
     across = along(Point(1.0, 0.0, 0.0), axis, -axis.x)
     ends = along(ring.position, across, outward(side) * grip.outward)
     pose = pose_for_tip(box, side, ends._replace(z=ends.z + grip.up))
@@ -98,11 +97,6 @@ def grip_pose(box: Description, side: Side, ring: RingState, grip: Grip) -> Join
     )
 
 
-def outward(side: Side) -> float:
-    """Return the sign of x that points to a tool's own side."""
-    return -1.0 if side is Side.LEFT else 1.0
-
-
 def peg_top(box: Description) -> float:
     """Return the z of the pegs' tops."""
     return box.board_top.z + box.peg_height
@@ -111,13 +105,6 @@ def peg_top(box: Description) -> float:
 def travel_height(box: Description) -> float:
     """Return the z at which a ring, or the ends of empty jaws, can cross the board."""
     return peg_top(box) + _CLEARANCE
-
-
-def parking_place(box: Description, side: Side) -> Point:
-    """Return where a tool is out of the other's way."""
-    edge = box.workspace_low.x if side is Side.LEFT else box.workspace_high.x
-    x = edge - outward(side) * _PARKING_INSET
-    return Point(x, box.board_top.y, peg_top(box) + _PARKING_HEIGHT)
 
 
 def meeting_place(box: Description) -> Point:

@@ -91,6 +91,8 @@ def recorded_settings(bag: Bag) -> dict[str, dict[str, Any]]:
     # Another recorder may have left `settings` out; the other topics still tell the main choices.
     if "simulator" not in settings and (description := bag.first(topics.DESCRIPTION)):
         settings["simulator"] = {"grasp": description.grasp}
+        if model := bag.first(topics.SCENE_MODEL):
+            settings["simulator"] |= {"level": model.level, "seed": model.seed}
     if status := bag.first(topics.TASK_STATUS):
         # `task/next_participant` changes the labels without changing a parameter.
         labels = {"participant": status.trial.participant, "condition": status.trial.condition}

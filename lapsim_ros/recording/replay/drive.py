@@ -21,7 +21,7 @@ from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.replay.tape import Tape
 
 _LIVE = (Phase.READY, Phase.RUNNING)
-_TAIL_SECONDS = 1.0  # after the bag's end, for a last ring to settle
+_TAIL_SECONDS = 1.0  # after the bag's end, for a last object to settle
 _ROUNDING = 0.001  # s
 _MOST_UNREADABLE = 30  # pictures in a row
 _LONGEST_LATENCY = 2.0  # s; an older stamp is from another clock

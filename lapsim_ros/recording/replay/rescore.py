@@ -11,11 +11,14 @@ from lapsim_ros.core.conversions.convert import message_type
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameters import build, flatten, parameters
 from lapsim_ros.core.topics import Topic
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.objects import NO_OBJECTS, ObjectStates, Snapshot
 from lapsim_ros.core.types.scene import Scene
+from lapsim_ros.core.types.scoring import Metric, TaskMetrics
 from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult, TaskStatus, Trial
 from lapsim_ros.core.versions import versions
-from lapsim_ros.exercises.catalogue import BUILT_IN, make_task, task_name
+from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise, task_name
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message, Qos
 from lapsim_ros.recording.ledger import PLAYER
 from lapsim_ros.recording.replay.settings import PlayerSettings
@@ -32,7 +35,9 @@ _REDONE = (
     topics.SCENE,
     topics.TASK_STATUS,
     topics.TASK_EVENTS,
+    topics.TASK_METRICS,
     topics.TASK_RESULT,
+    topics.OBJECTS,
     topics.SETTINGS,
 )
 
@@ -44,6 +49,7 @@ class Rescored:
     scorer: Scorer
     recorded: TaskResult | None
     by_referee: bool  # if not, `recorded` is the running totals that the recorder saved
+    recorded_metrics: tuple[Metric, ...] = ()
     scenes: int = 0
     missing_steps: int = 0  # that the bag lacks
     first_difference: int = 0  # the step of the first scene that came out otherwise, or 0
@@ -67,7 +73,10 @@ class Rescorer:
         self._simulator = simulator
         self._referee = referee
         self._labels = labels
-        self._worlds: dict[int, Session] = {}
+        self._sessions: dict[int, Session] = {}
+        self._unpaired: dict[tuple[int, int], ObjectStates] = {}  # by simulator and step
+        metrics = (metrics for _, _, metrics in run.bag.signals(topics.TASK_METRICS))
+        self._metrics = {(told.simulator_id, told.attempt): told for told in metrics}
         self._results = {_key(r): r for _, _, r in run.bag.signals(topics.TASK_RESULT)}
         parts = [attempt.ledger.saved(CUT_SHORT) for attempt in run.attempts] or [run.saved]
         self._saved = {_key(saved.result): saved for saved in parts if saved}
@@ -103,7 +112,7 @@ class Rescorer:
             yield from self._tell(attempt, attempt.scorer.stop(CUT_SHORT), self._bag.end_ns)
 
     def _message(self, topic: Topic[Any], signal: object, time: int) -> Message:
-        """Return a new message on one of the referee's topics, or on `settings`."""
+        """Return a new message on a topic that is made anew."""
         name, offers = self._bag.name(topic), [Qos(transient_local=True)]
         known = self._bag.channels.get(name)
         channel = (
@@ -120,42 +129,63 @@ class Rescorer:
                 status = replace(status, totals=attempt.scorer.totals())
             same = status == signal
             yield message if same else message._replace(data=self._bag.codec.encode(status))
+        elif isinstance(signal, TaskMetrics):
+            attempt = self.attempts.get((signal.simulator_id, signal.attempt))
+            metrics = attempt.scorer.metrics() if attempt else signal
+            yield message._replace(data=self._bag.codec.encode(metrics))
+        elif isinstance(signal, ObjectStates):
+            self._compare_objects(signal)
         elif _is_about_settings(signal):
             yield message
 
     def _step(self, message: Message, recorded: Scene) -> Iterator[Message]:
-        if recorded.simulator_id not in self._worlds:
-            self._worlds[recorded.simulator_id] = Session(self._launch(recorded.simulator_id)[0])
-        world = self._worlds[recorded.simulator_id]
-        scene = world.step(StepInputs.of(recorded))
-        attempt = self._attempt_of(scene, world)
-        if attempt and scene != recorded and world.jaws_relieved and not attempt.first_difference:
-            attempt.unrelieved_at = scene.step
-            scene = self._repeat_unrelieved(recorded)
-        same = scene == recorded
+        if recorded.simulator_id not in self._sessions:
+            self._sessions[recorded.simulator_id] = self._new_session(recorded.simulator_id)
+        session = self._sessions[recorded.simulator_id]
+        seen = session.step(StepInputs.of(recorded))
+        attempt = self._attempt_of(seen.scene, session)
+        differs = seen.scene != recorded
+        may_be_old = seen.objects is NO_OBJECTS and session.jaws_relieved
+        if attempt and differs and may_be_old and not attempt.first_difference:
+            attempt.unrelieved_at = recorded.step
+            seen = self._repeat_unrelieved(recorded)
+        scene, same = seen.scene, seen.scene == recorded
+        if seen.objects is not NO_OBJECTS:
+            self._compare_objects(seen.objects)
+            yield self._message(topics.OBJECTS, seen.objects, message.time)
         yield message if same else message._replace(data=self._bag.codec.encode(scene))
         if attempt is None or attempt.scorer.result:
             return
         _account(attempt, scene, same=same)
-        events = attempt.scorer.observe(scene)
+        events = attempt.scorer.observe(seen)
         before = attempt.recorded
         if before and scene.step >= before.last_step:
             events += attempt.scorer.stop(before.reason or CUT_SHORT)
         yield from self._tell(attempt, events, message.time)
 
-    def _repeat_unrelieved(self, recorded: Scene) -> Scene:
+    def _compare_objects(self, objects: ObjectStates) -> None:
+        """Take one step's objects, as recorded or as made anew; either may come first."""
+        key = (objects.simulator_id, objects.step)
+        if (other := self._unpaired.pop(key, None)) is None:
+            self._unpaired[key] = objects
+        elif other != objects and (attempt := self.attempts.get((key[0], objects.attempt))):
+            attempt.first_difference = attempt.first_difference or objects.step
+
+    def _new_session(self, simulator_id: int, *, relieve_jaws: bool = True) -> Session:
+        simulator, referee = self._launch(simulator_id)
+        return Session(simulator, find_exercise(referee.task), relieve_jaws=relieve_jaws)
+
+    def _repeat_unrelieved(self, recorded: Scene) -> Snapshot:
         """Simulate up to a scene again with the first release's physics, and keep to that."""
         simulator_id = recorded.simulator_id
-        world = self._worlds[simulator_id] = Session(
-            self._launch(simulator_id)[0], relieve_jaws=False
-        )
+        session = self._sessions[simulator_id] = self._new_session(simulator_id, relieve_jaws=False)
         scenes = (scene for _, _, scene in self._bag.signals(topics.SCENE))
         for earlier in takewhile(lambda scene: scene != recorded, scenes):
             if earlier.simulator_id == simulator_id:
-                world.step(StepInputs.of(earlier))
-        return world.step(StepInputs.of(recorded))
+                session.step(StepInputs.of(earlier))
+        return session.step(StepInputs.of(recorded))
 
-    def _attempt_of(self, scene: Scene, world: Session) -> Rescored | None:
+    def _attempt_of(self, scene: Scene, session: Session) -> Rescored | None:
         number = scene.directive.attempt
         key = (scene.simulator_id, number)
         if key in self.attempts or not number:
@@ -168,9 +198,11 @@ class Rescorer:
         if recorded is None and any(attempt == number for _, attempt in self._refereed):
             return None  # a restarted simulator still shows the attempt that its death ended
         trial = replace(recorded.trial if recorded else self._trial(number), **self._labels)
-        task = make_task(self._launch(scene.simulator_id)[1], world.description)
-        scorer = Scorer(task, trial, world.description)
-        self.attempts[key] = Rescored(scorer, recorded, key in self._results)
+        referee = self._launch(scene.simulator_id)[1]
+        setup = replace(session.setup, dominant_hand=Side(referee.dominant_hand))
+        scorer = Scorer(find_exercise(referee.task)(setup), trial)
+        metrics = self._metrics[key].metrics if key in self._results.keys() & self._metrics else ()
+        self.attempts[key] = Rescored(scorer, recorded, key in self._results, metrics)
         return self.attempts[key]
 
     def _launch(self, simulator_id: int) -> tuple[SimulatorSettings, RefereeSettings]:
@@ -201,6 +233,7 @@ class Rescorer:
         for event in events:
             yield self._message(topics.TASK_EVENTS, event, time)
         if events and attempt.scorer.result:
+            yield self._message(topics.TASK_METRICS, attempt.scorer.metrics(), time)
             yield self._message(topics.TASK_RESULT, attempt.scorer.result, time)
 
 

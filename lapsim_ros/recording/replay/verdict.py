@@ -1,6 +1,7 @@
 """Say whether a run that was scored again gave its recorded result."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,10 +10,6 @@ from lapsim_ros.core.versions import versions
 from lapsim_ros.recording.replay.rescore import Rescored
 
 _HISTORIES = ("events", "tip_samples", "pause_intervals")
-_HANDOFF_RULE = (
-    "A corrected rule is the cause: a ring that is passed around a peg, or resting on something, "
-    "no longer counts as passed in mid-air. The stored result stands"
-)
 
 
 class Verdict(NamedTuple):
@@ -34,6 +31,11 @@ def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
     if recorded is None:
         return Verdict(True, f"Scored: {summary}. The bag has no result to compare with.")
     old, new = (_figures(one, histories=attempt.by_referee) for one in (recorded, result))
+    values = {metric.name: metric.value for metric in attempt.scorer.metrics().metrics}
+    for metric in attempt.recorded_metrics:
+        name, value = f"metric {metric.name}", values.get(metric.name, math.nan)
+        if not (math.isnan(metric.value) and math.isnan(value)):
+            old[name], new[name] = metric.value, value
     differences = [
         _difference(name, old[name], new[name]) for name in old if old[name] != new[name]
     ]
@@ -71,12 +73,13 @@ def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[s
         return "Scenes are missing from the bag"
     if recorded.missing_steps:
         return f"The referee had missed {recorded.missing_steps} scenes, which the bag has"
-    handoff_rule = attempt.scorer.passed_by_old_rule
+    rule = attempt.scorer.exercise.corrected_rule()
+    corrected = rule and f"A corrected rule is the cause: {rule}. The stored result stands"
     if not attempt.first_difference:
         result = attempt.scorer.result
         if result and result.reason and last_step < recorded.last_step:
             return "The bag ends before the run did"
-        return _HANDOFF_RULE if handoff_rule else "The scenes are the same, so the rules differ"
+        return corrected or "The scenes are the same, so the rules differ"
     changed = [
         f"{name} {version} is now {versions()[name]}"
         for name, version in recorded_versions.items()
@@ -86,4 +89,4 @@ def _cause(attempt: Rescored, recorded: TaskResult, recorded_versions: Mapping[s
     departure = f"The simulation departs at step {attempt.first_difference}: {why}"
     # Another processor changes the last digits, but rejects no placement.
     rejects = attempt.scorer.totals().incorrect_placements > recorded.totals.incorrect_placements
-    return f"{_HANDOFF_RULE}. {departure}" if handoff_rule and rejects else departure
+    return f"{corrected}. {departure}" if corrected and rejects else departure

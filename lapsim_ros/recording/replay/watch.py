@@ -18,7 +18,10 @@ Signals = list[tuple[Topic[Any], Any]]
 # These are sent seldom, so after a jump the last one may lie far back.
 _STANDING: tuple[Topic[Any], ...] = (
     topics.DESCRIPTION,
+    topics.SCENE_MODEL,
     topics.CALIBRATION,
+    topics.TASK_MARKS,
+    topics.TASK_METRICS,
     topics.TASK_RESULT,
     topics.CLUTCH,
 )
@@ -27,6 +30,7 @@ _FLOWING: tuple[Topic[Any], ...] = (
     *topics.FLEXION.values(),
     topics.CALIBRATION_STATUS,
     topics.JOINT_STATES,
+    topics.OBJECTS,
     topics.SCENE,
     topics.TASK_STATUS,
     topics.TASK_EVENTS,

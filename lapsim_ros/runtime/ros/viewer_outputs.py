@@ -13,9 +13,9 @@ from lapsim_ros.core.geometry.view import camera_matrix
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Image
-from lapsim_ros.exercises.peg_transfer.marks import marks_for
 from lapsim_ros.runtime.ros.ports import RosPorts, message_class, qos
 from lapsim_ros.ui import solids
+from lapsim_ros.ui.scene_view import scene_view
 from lapsim_ros.ui.situation import Situation
 
 if TYPE_CHECKING:
@@ -55,16 +55,18 @@ class Outputs:
         watched = self._images.get_subscription_count() or self._infos.get_subscription_count()
         if self._can_draw and watched:
             self._publish_image(description, scene.stamp)
-        if self._markers.get_subscription_count():
-            marks = marks_for(scene, situation.goals, aids=False)
-            shapes = solids.shapes(description, scene, marks)
-            self._markers.publish(markers.marker_array(shapes, converter))
+        wants_markers = self._markers.get_subscription_count()
         # tf2 complains of a stamp that it has seen before.
-        if self._tf and self._tf.get_subscription_count() and scene.stamp != self._last_stamp:
+        wants_tf = (
+            self._tf and self._tf.get_subscription_count() and scene.stamp != self._last_stamp
+        )
+        if not (wants_markers or wants_tf) or not (view := scene_view(situation, aids=False)):
+            return
+        if wants_markers:
+            self._markers.publish(markers.marker_array(solids.solids(view), converter))
+        if self._tf and wants_tf:
             self._last_stamp = scene.stamp
-            transforms = markers.transforms(
-                solids.frames(description, scene), scene.stamp, converter
-            )
+            transforms = markers.transforms(solids.frames(view), scene.stamp, converter)
             self._tf.publish(self._tf_message(transforms=transforms))
 
     def _publish_image(self, description: Description, stamp: float) -> None:

@@ -28,19 +28,16 @@ class Quality:
     slices: int
     stacks: int
     quads: int
-    ring_sides: int
+    torus_sides: int
 
 
-SOFTWARE = Quality(880, 384, samples=0, slices=12, stacks=4, quads=10, ring_sides=20)
-GPU = Quality(1920, 1024, samples=8, slices=32, stacks=8, quads=32, ring_sides=48)
+SOFTWARE = Quality(880, 384, samples=0, slices=12, stacks=4, quads=10, torus_sides=20)
+GPU = Quality(1920, 1024, samples=8, slices=32, stacks=8, quads=32, torus_sides=48)
 
 
 def open_context() -> tuple[Any, Quality]:
     """Make a context current in this thread, and return it with the quality that suits it."""
-    back_end = _back_end()
-    # All are read at the first import. Mesa's worker threads cost more than they save here.
-    os.environ.update(dict.fromkeys(_BACK_END_VARIABLES, back_end))
-    os.environ.setdefault("LP_NUM_THREADS", "0")
+    back_end = choose_back_end()
     cv2.setNumThreads(1)
     try:
         context = importlib.import_module(f"mujoco.{back_end}").GLContext(1, 1)
@@ -55,7 +52,13 @@ def open_context() -> tuple[Any, Quality]:
     return context, SOFTWARE if any(name in renderer for name in _SOFTWARE_RENDERERS) else GPU
 
 
-def _back_end() -> str:
-    """Use OSMesa where it is asked for and installed. MuJoCo's other choices need a window."""
+def choose_back_end() -> str:
+    """Tell MuJoCo how to draw, before its first import, and return the back end.
+
+    That is OSMesa where it is asked for and installed. The choices other than EGL need a window.
+    """
     asked = {os.environ.get(name, "").strip().lower() for name in _BACK_END_VARIABLES}
-    return "osmesa" if "osmesa" in asked and find_library("OSMesa") else "egl"
+    back_end = "osmesa" if "osmesa" in asked and find_library("OSMesa") else "egl"
+    os.environ.update(dict.fromkeys(_BACK_END_VARIABLES, back_end))
+    os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's workers cost more than they save here.
+    return back_end

@@ -11,7 +11,7 @@ _TEETH = 7
 _TOOTH_HEIGHT = 0.00045  # m
 _SHANK = 0.3  # the share of the length, from the hinge, that has no teeth
 _TAPER = (1.55, 1.0)  # times the jaw's radius, at the hinge and at the end
-_THICKEST = 0.0014  # m; the thick jaws of `snap` would hide the ring
+_THICKEST = 0.0014  # m; the thick jaws of `snap` would hide what they hold
 _BACK = np.radians([-90, -55, -20, 20, 55, 90])
 
 

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from lapsim_ros.core.types.scene import Scene
-from lapsim_ros.exercises.peg_transfer.marks import marks_for
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.graphics import open_context
 from lapsim_ros.ui.endoscope.renderer import Endoscope
+from lapsim_ros.ui.scene_view import SceneView, scene_view
 from lapsim_ros.ui.situation import Situation
 
 _VISIBLE_DECIMALS = 5  # of metres and radians; far less than a pixel
 
 
 class View:
-    """Follows a situation, also when a new simulator brings another box."""
+    """Draws a situation, also when a new simulator or attempt brings another model."""
 
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
@@ -24,6 +23,7 @@ class View:
         # and takes for granted that it stays current.
         self._gl_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="endoscope")
         self._endoscope: Endoscope | None = None
+        self._built_for: object = None
         self._shown: object = None
         self._picture: Pixels | None = None
 
@@ -34,21 +34,20 @@ class View:
 
     def picture(self, room: tuple[int, int]) -> Pixels | None:
         """Return RGB pixels that fit in `room` (width, height); the same array until a change."""
-        situation = self._situation
-        if situation.scene is None or situation.description is None:
+        if (view := scene_view(self._situation, aids=self._situation.aids)) is None:
             return None
-        description = replace(situation.description, stamp=0.0)
-        if self._endoscope is None or self._endoscope.description != description:
+        description, model = replace(view.description, stamp=0.0), view.model
+        if self._endoscope is None or self._built_for != (description, model):
             self.close()
-            self._endoscope = self._gl_thread.submit(Endoscope, description).result()
-        marks = marks_for(situation.scene, situation.goals, aids=situation.aids)
-        poses = _poses(situation.scene)
-        if (poses, marks, room) != self._shown and np.isfinite(poses).all():
+            self._endoscope = self._gl_thread.submit(Endoscope, description, model).result()
+            self._built_for = (description, model)
+        poses = _poses(view)
+        shown = (poses, view.objects.deformables, view.tints, view.circles, view.aids, room)
+        if shown != self._shown and np.isfinite(poses).all():
             width = min(room[0], round(room[1] * description.camera_aspect))
             size = (width, round(width / description.camera_aspect))
-            job = self._gl_thread.submit(self._endoscope.render, situation.scene, marks, size)
-            self._picture = job.result()
-            self._shown = (poses, marks, room)
+            self._picture = self._gl_thread.submit(self._endoscope.render, view, size).result()
+            self._shown = shown
         return self._picture
 
     def close(self) -> None:
@@ -58,7 +57,9 @@ class View:
         self._endoscope = self._shown = None
 
 
-def _poses(scene: Scene) -> list[float]:
-    rings = (value for ring in scene.rings for value in (*ring.position, *ring.orientation))
-    values = (*scene.left.measured, *scene.right.measured, *rings)
+def _poses(view: SceneView) -> list[float]:
+    bodies = (
+        value for body in view.objects.bodies for value in (*body.position, *body.orientation)
+    )
+    values = (*view.scene.left.measured, *view.scene.right.measured, *bodies)
     return [round(value, _VISIBLE_DECIMALS) for value in values]

@@ -5,9 +5,11 @@ from pygame import Rect
 from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.scoring import TaskMetrics
 from lapsim_ros.core.types.task import Outcome, TaskResult
 from lapsim_ros.ui import wording
 from lapsim_ros.ui.edge_watch import EdgeWarning, Way
+from lapsim_ros.ui.figures import result_figures
 from lapsim_ros.ui.window.bindings import Rows
 from lapsim_ros.ui.window.painter import Painter
 from lapsim_ros.ui.wording import Notice
@@ -19,11 +21,12 @@ _MOST_BANNERS = 3
 _LETTER_WIDTH = 18
 _HELP_ROW_HEIGHT = 31
 _FIGURES_ACROSS = 3
+_MOST_FIGURES = 6
 _ARROWS = {Way.RIGHT: (1, 0), Way.DOWN: (0, 1), Way.LEFT: (-1, 0), Way.UP: (0, -1)}
 
 
 def banners(painter: Painter, view: Rect, notices: tuple[Notice, ...]) -> None:
-    """Stack notices at the top, where they hide no ring."""
+    """Stack notices at the top, where they hide no object."""
     for index, notice in enumerate(notices[:_MOST_BANNERS]):
         top = view.y + _MARGIN + index * (_BANNER_HEIGHT + _MARGIN // 2)
         banner = Rect(view.x + _MARGIN, top, view.w - 2 * _MARGIN, _BANNER_HEIGHT)
@@ -60,7 +63,9 @@ def message(painter: Painter, view: Rect, title: str, advice: str) -> None:
     painter.text(advice, card.move_to(y=card.y + 126, h=56).inflate(-40, 0), 38, palette.MUTED)
 
 
-def result(painter: Painter, view: Rect, outcome: TaskResult, simulated: bool) -> None:
+def result(
+    painter: Painter, view: Rect, outcome: TaskResult, metrics: TaskMetrics, simulated: bool
+) -> None:
     """Show how an attempt ended, with its headline figures."""
     card = Rect(0, 0, 780, 430).move_to(midbottom=(view.centerx, view.bottom - 110))
     painter.box(card, palette.BACKGROUND, _OPACITY)
@@ -72,10 +77,11 @@ def result(painter: Painter, view: Rect, outcome: TaskResult, simulated: bool) -
     remark = ". ".join(map(wording.sentence, remarks))
     painter.text(remark, card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
     width = (card.w - 2 * _MARGIN) // _FIGURES_ACROSS
-    for index, (name, value) in enumerate(wording.result_figures(outcome).items()):
+    figures = list(result_figures(outcome.totals, metrics).items())
+    for index, (name, value) in enumerate(figures[:_MOST_FIGURES]):
         row, column = divmod(index, _FIGURES_ACROSS)
         cell = Rect(card.x + _MARGIN + column * width, card.y + 172 + row * 124, width, 70)
-        painter.text(value, cell, 80)
+        painter.text(value, cell.inflate(-_MARGIN, 0), 80)
         painter.text(name.upper(), cell.move_to(y=cell.bottom, h=28), 28, palette.MUTED)
 
 
@@ -83,9 +89,9 @@ def retry_offer(painter: Painter, view: Rect, text: str, progress: float) -> Non
     """Offer the retry gesture, and show how long it has been held."""
     card = Rect(0, 0, 780, 86).move_to(midbottom=(view.centerx, view.bottom - _MARGIN))
     painter.box(card, palette.BACKGROUND, _OPACITY)
-    ring = Rect(0, 0, 64, 64).move_to(midleft=(card.x + 24, card.centery))
-    painter.progress_ring(ring, progress, palette.GOOD)
-    painter.text(text, card.move_to(x=ring.right + 20, w=card.w - 130), 42, align="left")
+    circle = Rect(0, 0, 64, 64).move_to(midleft=(card.x + 24, card.centery))
+    painter.progress_circle(circle, progress, palette.GOOD)
+    painter.text(text, card.move_to(x=circle.right + 20, w=card.w - 130), 42, align="left")
 
 
 def key_help(painter: Painter, view: Rect, sections: tuple[tuple[str, Rows], ...]) -> None:

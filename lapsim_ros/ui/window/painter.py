@@ -91,8 +91,8 @@ class Painter:
         pygame.draw.polygon(self.surface, colour, outline)
         pygame.draw.aalines(self.surface, colour, True, outline)
 
-    def progress_ring(self, area: Rect, progress: float, colour: Colour) -> None:
-        """Draw a ring inside a square, filled clockwise from the top by a 0..1 share."""
+    def progress_circle(self, area: Rect, progress: float, colour: Colour) -> None:
+        """Draw a circle inside a square, filled clockwise from the top by a 0..1 share."""
         place = self.pixels(area)
         for share, paint in ((1.0, palette.LINE), (min(progress, 1.0), colour)):
             if share > 0:

@@ -45,23 +45,23 @@ def figure(painter: Painter, area: Rect, name: str, value: str, colour: Colour) 
     painter.text(value, Rect(area.x, area.y + 40, area.w, area.h - 44), 136, colour)
 
 
-def tallies(painter: Painter, area: Rect, counts: tuple[tuple[str, int], ...]) -> None:
+def tallies(painter: Painter, area: Rect, counts: tuple[tuple[str, str], ...]) -> None:
     """Show lesser figures side by side."""
     painter.box(area)
-    width = area.w // len(counts)
+    width = area.w // max(len(counts), 1)
     for index, (name, count) in enumerate(counts):
         cell = Rect(area.x + index * width, area.y + 8, width, 24)
         painter.text(name.upper(), cell, 24, palette.MUTED)
-        painter.text(str(count), cell.move_to(y=cell.bottom, h=area.h - 36), 58)
+        painter.text(count, cell.move_to(y=cell.bottom, h=area.h - 36).inflate(-_PADDING, 0), 58)
 
 
 def progress(painter: Painter, area: Rect, share: float, text: str) -> None:
     """Show how much of a hold or a countdown has passed."""
     painter.box(area)
     side = min(area.size) - 2 * _PADDING
-    ring = Rect(0, 0, side, side).move_to(center=area.center)
-    painter.progress_ring(ring, share, palette.GOOD)
-    painter.text(text, ring.scale_by(0.66, 0.5), 190 if text.isdigit() else 64)
+    circle = Rect(0, 0, side, side).move_to(center=area.center)
+    painter.progress_circle(circle, share, palette.GOOD)
+    painter.text(text, circle.scale_by(0.66, 0.5), 190 if text.isdigit() else 64)
 
 
 def steps(painter: Painter, area: Rect, names: tuple[str, ...], current: int) -> None:

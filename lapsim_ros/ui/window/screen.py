@@ -13,7 +13,7 @@ from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.keys import Speed
 from lapsim_ros.core.types.task import Phase, Totals
-from lapsim_ros.ui import captions, wording
+from lapsim_ros.ui import captions, figures
 from lapsim_ros.ui.edge_watch import EdgeWarning
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.view import View
@@ -31,6 +31,7 @@ _COUNT = Rect(920, 218, 340, 146)
 _FIGURES = Rect(920, 374, 340, 83)
 _INSET = Rect(920, 467, 340, 255)
 _FOOTNOTE = Rect(920, 730, 340, 62)
+_MOST_TALLIES = 2
 _PROGRESS = _TIMER.union(_COUNT)
 _STEPS = _FIGURES.union(_INSET)
 
@@ -118,10 +119,11 @@ class Screen:
         situation = self._situation
         self._draw_view(painter, self._view.picture(painter.pixels(_VIEW).size), overlay)
         totals = situation.status.totals if situation.status else Totals()
+        counted = situation.metrics.counted
         self._part(painter, _TIMER, panels.figure, *captions.timer(situation, totals))
-        self._part(painter, _COUNT, panels.figure, "transfers", wording.count(totals), palette.TEXT)
-        counts = (("hand-offs", totals.handoffs), ("drops", totals.drops))
-        self._part(painter, _FIGURES, panels.tallies, counts)
+        self._part(painter, _COUNT, panels.figure, counted, figures.count(totals), palette.TEXT)
+        own = tuple(figures.own_figures(totals, situation.metrics).items())
+        self._part(painter, _FIGURES, panels.tallies, own[:_MOST_TALLIES])
         if situation.hands:
             picture = self._hands_picture(painter, _INSET, now)
             self._part(painter, _INSET, _layers, _Same(picture), ())
@@ -193,7 +195,9 @@ def _layers(painter: Painter, area: Rect, picture: _Same, layers: tuple[Any, ...
 
 def _cards(situation: Situation, overlay: Overlay, picture: Pixels | None) -> list[tuple[Any, ...]]:
     if result := situation.result:
-        shown: list[tuple[Any, ...]] = [(cards.result, result, situation.simulated)]
+        shown: list[tuple[Any, ...]] = [
+            (cards.result, result, situation.metrics, situation.simulated)
+        ]
         if overlay.retry_progress is not None:
             offer = f"Retry: open {situation.hands_in_words}, then pinch and hold"
             shown.append((cards.retry_offer, offer, overlay.retry_progress))

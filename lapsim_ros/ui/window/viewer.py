@@ -145,7 +145,7 @@ class ViewerWindow:
 
     def _flash(self, notice: Notice) -> None:
         (shown, until), now = self._news, self._ports.steady()
-        # Why a transfer did not count must outlast the ring's return, which follows at once.
+        # Why a transfer did not count must outlast the object's return, which follows at once.
         if now >= until or notice.level >= shown.level:
             seconds = _GOOD_NEWS_SECONDS if notice.level is Level.OK else _BAD_NEWS_SECONDS
             self._news = (notice, now + seconds)

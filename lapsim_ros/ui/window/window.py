@@ -135,6 +135,6 @@ def choose_framebuffer() -> None:
 def _icon() -> pygame.Surface:
     """Return a ring on its peg, seen from above."""
     icon = pygame.Surface((64, 64), pygame.SRCALPHA)
-    pygame.draw.circle(icon, palette.ring_colour(0), (32, 32), 30, width=13)
-    pygame.draw.circle(icon, palette.PEG, (32, 32), 10)
+    pygame.draw.circle(icon, palette.object_colour(0), (32, 32), 30, width=13)
+    pygame.draw.circle(icon, palette.IVORY, (32, 32), 10)
     return icon

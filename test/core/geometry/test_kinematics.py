@@ -37,7 +37,7 @@ def test_the_closed_form_matches_the_reference(description, reference_poses):
 
 
 def test_the_mujoco_tool_matches_the_reference(description, reference_poses):
-    clearances = Clearances(description)
+    clearances = Clearances(dict.fromkeys(Side, description))
     for entry in reference_poses:
         side, data = entry["side"], clearances._data
         clearances.place(side, entry["pose"])

@@ -91,7 +91,7 @@ def test_many_at_once_give_the_same_residuals(box):
 @pytest.mark.parametrize("side", Side)
 def test_the_bounds_are_the_simulators(box, side):
     poses = reach.best_poses(box, side, targets(5, 40))
-    past, clearances = reach.overshoots(box, side, poses), Clearances(box)
+    past, clearances = reach.overshoots(box, side, poses), Clearances(dict.fromkeys(Side, box))
     for index, pose in enumerate(poses):
         clearances.place(side, Joints(*pose, box.neutral(side).roll, 0.0))
         for limit in (Limit.BOARD, Limit.WORKSPACE, Limit.VIEW):

@@ -6,8 +6,9 @@ import pytest
 
 from lapsim_ros.core.geometry.kinematics import along, shaft_direction
 from lapsim_ros.core.geometry.rotation import upward_axis
-from lapsim_ros.core.types.basics import NO_INDEX, Point
+from lapsim_ros.core.types.basics import NO_INDEX, Point, Quaternion
 from lapsim_ros.core.types.scene import Obstacle, RingStatus
+from lapsim_ros.sim.bodies import Pose
 from support.scripted_world import HANDOFF, LEFT, RIGHT, ScriptedWorld, moved
 
 
@@ -135,7 +136,9 @@ def test_a_ring_wedged_over_open_jaws_falls_off_them():
     scripted = ScriptedWorld("assisted", seats=(0,))
     scripted.jaw(LEFT, 0.3)
     tool = scripted.scene.left
-    scripted.world._mechanics._bodies.put(0, along(tool.tip, shaft_direction(tool.measured), 0.006))
+    scripted.world._mechanics._bodies.put(
+        0, Pose(along(tool.tip, shaft_direction(tool.measured), 0.006), Quaternion())
+    )
     scripted.jaw(LEFT, 1.0, seconds=0.3)
     assert scripted.ring().position.z > -0.09
     scripted.wait(1.5)

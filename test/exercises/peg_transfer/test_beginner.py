@@ -2,7 +2,7 @@ from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import EventKind, Outcome
-from support.scenes import ring_on
+from support.scenes import ring_on, ring_returns
 
 LEFT, RIGHT = Side
 
@@ -36,11 +36,11 @@ def test_a_placed_ring_is_recycled_to_the_first_free_source_after_its_confirmati
     script.carry(4, 6, LEFT)
     script.carry(2, 4, LEFT)
     script.wait(1.0)
-    assert scorer.ring_returns() == ()
+    assert ring_returns(scorer) == ()
     script.wait(0.2)
-    assert scorer.ring_returns() == (RingReturn(number=1, ring=4, seat=2),)
+    assert ring_returns(scorer) == (RingReturn(number=1, ring=4, seat=2),)
 
-    script.direct(ring_returns=scorer.ring_returns())
+    script.direct(ring_returns=ring_returns(scorer))
     events = script.ring(4, ring_on(script.description, 2, last_return=1))
     assert [event.kind for event in events] == [EventKind.RING_RETURNED]
     script.carry(4, 6, LEFT)
@@ -52,7 +52,7 @@ def test_two_rings_are_never_sent_to_one_seat(play):
     script.carry(0, 6, LEFT)
     script.carry(1, 7, LEFT)
     script.wait(1.5)
-    assert sorted(request.seat for request in scorer.ring_returns()) == [0, 1]
+    assert sorted(request.seat for request in ring_returns(scorer)) == [0, 1]
 
 
 def test_recycling_waits_for_the_tools_to_leave_both_ends(play, description):
@@ -63,9 +63,9 @@ def test_recycling_waits_for_the_tools_to_leave_both_ends(play, description):
         near = description.seats[seat]
         script.tool(LEFT, contact=near._replace(z=near.z + 0.017))
         script.wait(2)
-        assert scorer.ring_returns() == ()
+        assert ring_returns(scorer) == ()
     script.tool(LEFT, contact=away)
-    assert len(scorer.ring_returns()) == 1
+    assert len(ring_returns(scorer)) == 1
 
 
 def test_a_regrasp_cancels_recycling_and_a_stall_does_not_hurry_it(play):
@@ -75,4 +75,4 @@ def test_a_regrasp_cancels_recycling_and_a_stall_does_not_hurry_it(play):
     script.carry(0, 6, LEFT)
     script.step(physics_steps=240)
     script.wait(4)
-    assert scorer.ring_returns() == ()
+    assert ring_returns(scorer) == ()

@@ -4,15 +4,16 @@ import math
 import pytest
 
 from lapsim_ros.core.geometry.rotation import upward_axis
-from lapsim_ros.core.types.basics import NO_INDEX, Point
+from lapsim_ros.core.types.basics import NO_INDEX, Point, Quaternion
 from lapsim_ros.core.types.directive import RingReturn
 from lapsim_ros.core.types.scene import Obstacle, RingStatus
+from lapsim_ros.sim.bodies import Pose
 from support.scripted_world import LEFT, ScriptedWorld, moved
 
 
 def dropped(point, seats=(0,)):
     scripted = ScriptedWorld("friction", seats)
-    scripted.world._mechanics._bodies.put(0, point)
+    scripted.world._mechanics._bodies.put(0, Pose(point, Quaternion()))
     scripted.wait(1.5)
     return scripted
 

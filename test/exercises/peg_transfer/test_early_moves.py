@@ -6,6 +6,7 @@ from lapsim_ros.core.types.basics import NO_INDEX
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import EventKind, Phase
 from support.refereed import Refereed
+from support.scenes import ring_returns
 from support.scripted_world import LEFT, moved
 
 
@@ -15,7 +16,7 @@ def push(script, ring, millimetres):
 
 
 def asked(scorer):
-    return [(request.ring, request.seat) for request in scorer.ring_returns()]
+    return [(request.ring, request.seat) for request in ring_returns(scorer)]
 
 
 @pytest.mark.parametrize(("task", "grasp"), [("structured", "assisted"), ("beginner", "friction")])
@@ -36,10 +37,10 @@ def test_a_ring_that_open_jaws_lift_off_its_peg_is_put_back(task, grasp):
 def test_it_is_asked_back_at_once_and_only_once(play, task):
     scorer, script = play(task)
     push(script, 2, 10)
-    first = scorer.ring_returns()
+    first = ring_returns(scorer)
     script.wait(3)
     assert asked(scorer) == [(2, 2)]
-    assert scorer.ring_returns() == first
+    assert ring_returns(scorer) == first
     assert not scorer.started
 
 
@@ -56,12 +57,12 @@ def test_a_ring_that_is_pushed_on_the_clock_stays(play):
 def test_blocking_its_peg_gains_nothing(play, task, millimetres, transfers):
     scorer, script = play(task)
     push(script, 2, millimetres)
-    script.direct(ring_returns=scorer.ring_returns())
-    assert ("keep clear" in scorer.prompt()) == (not transfers)
+    script.direct(ring_returns=ring_returns(scorer))
+    assert ("keep clear" in scorer.exercise.prompt()) == (not transfers)
     script.carry(2, 8, LEFT)
     assert scorer.totals().successful_transfers == transfers
     if not transfers:
-        (again,) = scorer.ring_returns()
+        (again,) = ring_returns(scorer)
         assert again not in script.scene.directive.ring_returns
         script.direct(ring_returns=(again,))
         script.ring(2, status=RingStatus.SEATED, seat=2, last_return=again.number)

@@ -3,6 +3,7 @@ import pytest
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.scene import Contact, Obstacle, RingStatus
 from lapsim_ros.core.types.task import EventKind, Outcome
+from support.scenes import ring_returns
 
 LEFT, RIGHT = Side
 
@@ -48,7 +49,7 @@ def test_a_transfer_that_breaks_a_rule_says_why_and_goes_back(play, tools, reaso
     assert event.kind is EventKind.INCORRECT_PLACEMENT
     assert reason in event.text
     script.wait(1.5)
-    assert [(request.ring, request.seat) for request in scorer.ring_returns()] == [(0, 0)]
+    assert [(request.ring, request.seat) for request in ring_returns(scorer)] == [(0, 0)]
     assert scorer.totals().successful_transfers == 0
 
 
@@ -56,7 +57,7 @@ def test_a_pass_with_help_from_board_or_peg_is_named_at_once(play):
     scorer, script = play("fls")
     script.hold(0, LEFT)
     script.hold(0, RIGHT, supported=True)
-    assert "mid-air" in scorer.prompt()
+    assert "mid-air" in scorer.exercise.prompt()
     assert scorer.goals()[0].seats == tuple(range(6))
     assert "mid-air" in script.place(0, 6)[-1].text
 
@@ -86,7 +87,7 @@ def test_a_lost_ring_is_a_penalty_and_the_trainee_goes_on(play):
     script.hold(0, LEFT)
     script.let_go(0, RingStatus.LOST)
     script.wait(2)
-    assert scorer.ring_returns() == ()
+    assert ring_returns(scorer) == ()
     cross(script, LEFT, range(1, 6))
     cross(script, RIGHT, range(1, 6))
     assert scorer.result.outcome is Outcome.COMPLETE

@@ -41,7 +41,7 @@ def test_a_task_is_told_where_a_ring_was_passed(play, task, seat, offset, orient
     position = moved(script.description.seats[seat], *offset)
     for side in (LEFT, RIGHT):
         script.hold(0, side, position=position, orientation=orientation)
-    assert scorer.task.journeys[0].handoffs == ((RIGHT, in_mid_air),)
+    assert scorer.exercise.task.journeys[0].handoffs == ((RIGHT, in_mid_air),)
 
 
 def test_a_ring_that_both_tools_lift_off_its_peg_is_not_passed_in_mid_air(play):

@@ -6,6 +6,7 @@ from lapsim_ros.core.geometry.kinematics import pose_for_contact
 from lapsim_ros.core.types.basics import NO_INDEX, Point, Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.exercises.peg_transfer.snap import SnapMechanics
+from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.mechanics import Drive
 from support.scripted_world import HANDOFF, LEFT, RIGHT, moved
 
@@ -24,8 +25,8 @@ class Table:
             jaw = opening * self.description.high.jaw
             self.poses[Side(side)] = pose_for_contact(self.description, Side(side), point, jaw=jaw)
         drives = {side: Drive(pose, 0.0) for side, pose in self.poses.items()}
-        self.mechanics.advance(drives, None, 16)
-        self.tools, self.rings, _ = self.mechanics.read()
+        self.mechanics.step(drives, StepInputs(physics_steps=16))
+        self.tools, _, self.rings, _ = self.mechanics.read()
         return self.rings[0]
 
     def carry(self, point, ring=0):

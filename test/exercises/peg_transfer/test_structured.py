@@ -1,6 +1,7 @@
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import EventKind, Outcome
+from support.scenes import ring_returns
 
 LEFT, RIGHT = Side
 
@@ -36,5 +37,5 @@ def test_a_lost_ring_is_returned_to_its_own_peg_without_penalty(play):
     script.ring(3, position=script.scene.rings[3].position._replace(x=0.2))
     script.let_go(3, RingStatus.LOST)
     script.wait(1.5)
-    assert [(request.ring, request.seat) for request in scorer.ring_returns()] == [(3, 3)]
+    assert [(request.ring, request.seat) for request in ring_returns(scorer)] == [(3, 3)]
     assert (scorer.totals().drops, scorer.totals().penalties) == (1, 0)

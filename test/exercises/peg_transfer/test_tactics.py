@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lapsim_ros.core.types.basics import NO_INDEX, Side
+from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import RingStatus
 from lapsim_ros.core.types.task import Goal, Phase, TaskStatus, Totals, Trial
 from lapsim_ros.exercises.peg_transfer.tactics import Job, JobKind, assign
@@ -22,7 +23,9 @@ def jobs(description):
         scene = replace(scene, rings=(replace(scene.rings[0], **changes), *scene.rings[1:]))
         trial = Trial(attempt=1, task="test")
         task = TaskStatus(stamp=0, trial=trial, phase=Phase.RUNNING, totals=Totals(), goals=goals)
-        found = assign(View(0.0, description, scene, task), dict.fromkeys(Side, Job()), able)
+        found = assign(
+            View(0.0, description, Snapshot(scene), task), dict.fromkeys(Side, Job()), able
+        )
         return found[LEFT], found[RIGHT]
 
     return assigned

@@ -1,0 +1,20 @@
+"""`lapsim tasks`: list the exercises that `--task` takes."""
+
+import argparse
+
+from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Say what the names are for."""
+    parser.epilog = "Give a name to `lapsim run --task` or `lapsim demo --task`."
+
+
+def run(_: argparse.Namespace) -> int:
+    """Print a line for each."""
+    width = max(map(len, BUILT_IN))
+    for name in BUILT_IN:
+        exercise = find_exercise(name)
+        levels = f" Levels: {', '.join(exercise.levels)}." * (len(exercise.levels) > 1)
+        print(f"{name:{width}}  {exercise.summary()}{levels}")
+    return 0

@@ -1,0 +1,28 @@
+"""An attempt's figures as text, for the window and the terminal. No exercise is known here."""
+
+from lapsim_ros.core.types.scoring import Metric, TaskMetrics
+from lapsim_ros.core.types.task import Totals
+
+
+def count(totals: Totals) -> str:
+    """Write how much is done, out of what is needed where the task has an end."""
+    if totals.objects_total:
+        return f"{totals.objects_completed} / {totals.objects_total}"
+    return str(totals.objects_completed)
+
+
+def own_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
+    """Return the exercise's own figures by name, or for a run without any the usual counts."""
+    usual = Metric("hand-offs", totals.handoffs), Metric("drops", totals.drops)
+    shown = (metric for metric in metrics.metrics or usual if metric.name != "time")
+    return {metric.title: " ".join(filter(None, metric.shown())) for metric in shown}
+
+
+def result_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
+    """Return a result's figures by name, most important first."""
+    first = {"time": f"{totals.active_seconds:.1f} s", metrics.counted: count(totals)}
+    last = {
+        "collisions": str(totals.collisions),
+        "tip path": f"{totals.left_path + totals.right_path:.2f} m",
+    }
+    return first | own_figures(totals, metrics) | last

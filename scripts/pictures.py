@@ -1,0 +1,102 @@
+"""Draw the manual's pictures by playing demos: `pictures.py [TASK...]`, or all with no argument.
+
+An exercise's picture goes into its own folder, and the rest into docs/images.
+"""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pygame
+from PIL import Image
+
+from lapsim_ros.core.types.calibration import Stage
+from lapsim_ros.core.types.task import Phase
+from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+from lapsim_ros.nodes.viewer import ViewerNode
+from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime.plan import make_plan
+from lapsim_ros.ui.endoscope.view import View
+from lapsim_ros.ui.settings import ViewerSettings
+from lapsim_ros.ui.situation import Situation
+from lapsim_ros.ui.window.screen import Overlay, Screen
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+_PERIOD = 0.1  # s between frames
+_WINDOW = (1280, 800)
+_SHOWN_AT = 4.0  # s on the task clock
+_CLIPS = {"structured": 5.0, "wire": 4.0, "beans": 4.0}  # s of each in the animation
+
+
+def play(task: str) -> Iterator[tuple[Situation, float]]:
+    """Yield what the viewer has heard, and the time, for each frame of a demo."""
+    scheduler = in_process.start(make_plan("demo", {"task": task, "without": "recorder,viewer"}))
+    situation = scheduler.add("viewer", ViewerNode, ViewerSettings()).situation
+    while not scheduler.finished:
+        scheduler.run(_PERIOD)
+        yield situation, scheduler.elapsed
+
+
+def windows(task: str, wanted: Callable[[Situation], object]) -> Iterator[Image.Image]:
+    """Yield the window for each frame that is wanted."""
+    surface, screen = pygame.Surface(_WINDOW), None
+    for situation, now in play(task):
+        if wanted(situation):
+            screen = screen or Screen(situation, View(situation))
+            screen.draw(surface, Overlay(), now)
+            yield Image.frombytes("RGB", _WINDOW, pygame.image.tobytes(surface, "RGB"))
+
+
+def seconds(situation: Situation) -> float:
+    """Return the time on the task clock."""
+    return situation.status.totals.active_seconds if situation.status else 0.0
+
+
+def draw_exercise(task: str) -> None:
+    """Save the endoscope's view of an exercise in its folder."""
+    exercise = find_exercise(task)
+    folder = Path(inspect.getfile(getattr(exercise, "task_type", exercise))).parent
+    situation = next(seen for seen, _ in play(task) if seconds(seen) >= _SHOWN_AT)
+    with closing(View(situation)) as view:
+        picture = Image.fromarray(view.picture((880, 660))).resize((440, 330), Image.LANCZOS)
+    picture.save(folder / "picture.png", optimize=True)
+
+
+def draw_manual() -> None:
+    """Save the windows of a first quarter of an hour, and the README's animation."""
+    moments = {
+        "calibration": lambda s: (
+            s.guidance and s.guidance.stage is Stage.PINCH and s.guidance.progress > 0.5
+        ),
+        "window": lambda s: seconds(s) >= _SHOWN_AT,
+        "result": lambda s: s.phase is Phase.FINISHED,
+    }
+    for name, wanted in moments.items():
+        picture = next(windows("targets", wanted)).resize((960, 600), Image.LANCZOS)
+        picture.save(IMAGES / f"{name}.png", optimize=True)
+    frames = []
+    for task, length in _CLIPS.items():
+        clip = windows(task, lambda situation: seconds(situation) >= 1.0)
+        frames += [
+            next(clip).resize((720, 450), Image.LANCZOS) for _ in range(round(length / _PERIOD))
+        ]
+    frames[0].save(
+        IMAGES / "trainer.webp",
+        save_all=True,
+        append_images=frames[1:],
+        duration=round(1000 * _PERIOD),
+        quality=60,
+    )
+
+
+if __name__ == "__main__":
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    pygame.display.init()
+    pygame.font.init()
+    for name in sys.argv[1:] or BUILT_IN.keys() - {"beginner", "fls"}:
+        draw_exercise(name)
+    if not sys.argv[1:]:
+        draw_manual()
