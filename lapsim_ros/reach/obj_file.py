@@ -68,6 +68,8 @@ def _too_many_triangles() -> LapsimError:
 
 @dataclass
 class _Parser:
+    """Collects a file's statements into a mesh, checking each as it comes."""
+
     values: dict[str, list[list[float]]] = field(default_factory=lambda: {k: [] for k in _WIDTHS})
     triangles: list[tuple[int, ...]] = field(default_factory=list)
     faces: list[int] = field(default_factory=list)

@@ -13,7 +13,7 @@ _PARALLEL = 1e-18
 
 
 class Obstruction:
-    """Tests lines along the axis and the outline of a closed tool against every triangle."""
+    """Finds where a surface blocks a closed tool, by lines along the tool's axis and outline."""
 
     def __init__(self, description: Description, surface: Surface) -> None:
         self._description = description

@@ -17,7 +17,9 @@ _SAME_PLACE = 1e-6  # m
 
 
 class Picker:
-    """Every change is saved at once, if there is a `file`. A refusal raises `LapsimError`.
+    """The points picked on a surface, and the edits that a user can make to them.
+
+    Every change is saved at once, if there is a `file`. A refusal raises `LapsimError`.
 
     Attributes:
         side: The tool that the pictures show, and that new points are for.

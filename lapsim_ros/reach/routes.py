@@ -26,7 +26,7 @@ _PARKING_GRID = 21  # places along each axis of the workspace
 
 
 class Routes:
-    """Plans for both tools in one box, over one surface.
+    """Plans safe routes for both tools in one box, over one surface.
 
     Attributes:
         parking: Each tool's free place nearest to its own trocar.

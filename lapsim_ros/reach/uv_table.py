@@ -33,7 +33,7 @@ def pixel_of(uv: Floats, size: int = MAP_SIZE) -> Indices:
 
 
 class UvTable:
-    """Keeps each pixel's triangle and its place in it, from which the rest follows exactly.
+    """Finds what lies under a pixel of the map, from its triangle and its place in that.
 
     Attributes:
         triangles: By row and column: an index into the surface, `GAP` or `OVERLAP`.

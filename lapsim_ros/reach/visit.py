@@ -15,7 +15,7 @@ from lapsim_ros.reach.sequence import PickedPoint, PointSequence
 from lapsim_ros.reach.settings import PointVisitorSettings
 
 STEP_SECONDS = 1 / 30
-_LEASH = 0.005  # m that a command may run ahead of the measured end
+_LONGEST_LEAD = 0.005  # m that a command may run ahead of the measured end
 _STALL_SECONDS = 3.0
 
 
@@ -42,7 +42,7 @@ class Outcome:
 
 
 class Visit:
-    """Moves one tool at a time, slowly and with closed jaws, while the other is parked.
+    """Steers the tools to each point: one at a time, slowly, jaws closed and the other parked.
 
     Attributes:
         outcomes: One for each point that has been dealt with, in order.
@@ -66,11 +66,11 @@ class Visit:
         self._routes, self._scene = routes, scene
         if self._script is None:
             self._ends = {side: self._end_of(side, scene.tool(side).setpoint) for side in Side}
-            self._script = self._play()
+            self._script = self._visit_all()
         next(self._script, None)
         return {side: best_pose(routes.description, side, end) for side, end in self._ends.items()}
 
-    def _play(self) -> Iterator[None]:
+    def _visit_all(self) -> Iterator[None]:
         for side in Side:
             if not self._routes.can_park(side, self._ends[side]):
                 raise LapsimError(
@@ -105,7 +105,7 @@ class Visit:
                 commanded=target,
                 measured=tool_end(self._routes.description, side, measured),
                 joint_errors=Joints(*np.subtract(measured, reach.pose).tolist()),
-                limits=self._hindrances(side) or (() if arrived else ("not following",)),
+                limits=self._active_limits(side) or (() if arrived else ("not following",)),
             )
         )
         if not arrived:
@@ -116,7 +116,7 @@ class Visit:
         if np.array_equal(self._ends[side], route[-1]):
             return
         if not (yield from self._travel(side, route)):
-            cause = ", ".join(self._hindrances(side)) or "it does not follow"
+            cause = ", ".join(self._active_limits(side)) or "it does not follow"
             raise LapsimError(f"the {side} tool cannot be parked ({cause}); free it, and run again")
 
     def _travel(self, side: Side, waypoints: list[Floats]) -> Generator[None, None, bool]:
@@ -128,14 +128,14 @@ class Visit:
                 self._ends[side] = place
                 for _ in range(round(_STALL_SECONDS / STEP_SECONDS)):
                     yield
-                    if math.dist(place, self._measured_end(side)) <= _LEASH:
+                    if math.dist(place, self._measured_end(side)) <= _LONGEST_LEAD:
                         break
                 else:
                     self._ends[side] = self._measured_end(side)
                     return False
         return True
 
-    def _hindrances(self, side: Side) -> tuple[str, ...]:
+    def _active_limits(self, side: Side) -> tuple[str, ...]:
         limits = [limit for limit in self._scene.tool(side).limits if limit is not Limit.RATE]
         touched = [contact.other for contact in self._scene.contacts if contact.tool is side]
         ignored = self._scene.tool(side).ignored

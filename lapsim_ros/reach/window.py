@@ -42,7 +42,7 @@ def open_display() -> bool:
 
 
 class PickerWindow:
-    """Redraws only when something happens.
+    """Shows a picker, and turns clicks and keys into its edits. It redraws only on an event.
 
     Attributes:
         notice: Why the last click or key was refused; empty if it was not.

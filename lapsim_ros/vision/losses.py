@@ -22,7 +22,7 @@ class _Gap:
 
 
 class Losses:
-    """Follows the frames of one file as they are read.
+    """Finds the gaps in one video, from its frames' times and errors as they are read.
 
     A gap in their stamps counts only with evidence of damage, since a variable rate has gaps too.
     """

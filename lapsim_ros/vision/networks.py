@@ -36,7 +36,7 @@ class Landmarks(NamedTuple):
 
 
 class HandNetworks:
-    """Runs either network on one thread, which leaves the other cores to the other nodes."""
+    """Finds palms and landmarks, on one thread so as to leave the other cores to other nodes."""
 
     def __init__(self, model: Path) -> None:
         """Load both networks of a bundle, or raise `LapsimError`."""

@@ -13,17 +13,17 @@ from lapsim_ros.core.types.basics import Side
 from lapsim_ros.vision.detection import Detection
 
 COAST_SECONDS = 0.6  # how long an unseen hand is expected back; crossing hides one for about 0.3 s
-_BLINK_SECONDS = (
+_BRIEF_GAP_SECONDS = (
     0.15  # after a longer gap, position alone no longer proves that it is the same hand
 )
 _SLACK_PALMS = 0.6
-_SURPRISE_PALMS_PER_SECOND = 12.0  # about 1 m/s, on top of the motion that is foreseen
+_GATE_GROWTH_PALMS_PER_SECOND = 12.0  # about 1 m/s, on top of the motion that is predicted
 _WIDEST_GATE_PALMS = 2.5
 _LARGEST_SIZE_RATIO = 1.6  # a fist alone shrinks the palm by a factor of 1.45
 _WRONG_LABEL_PALMS = 1.0  # what a confident contrary label costs in a match
 _NO_MATCH_PALMS = 10.0
 _VELOCITY_SECONDS = 0.05
-_FORESIGHT_SECONDS = 0.35
+_LONGEST_PREDICTION_SECONDS = 0.35
 _MOST_EVIDENCE_SECONDS = 2.0
 
 
@@ -76,12 +76,12 @@ class Trail:
         """Return how badly a detection continues this trail, in palms; infinite if it cannot."""
         elapsed = time - self.seen_at
         doubt = max(0.0, -detection.vote_for(self.label))
-        shift = self._velocity * min(elapsed, _FORESIGHT_SECONDS)
+        shift = self._velocity * min(elapsed, _LONGEST_PREDICTION_SECONDS)
         moved = detection.centre - self.last.centre
         # It may have gone on as it was going, or have stopped.
         miss = min(math.hypot(*(moved - shift)), math.hypot(*moved)) / self.last.palm
-        gate = min(_SLACK_PALMS + _SURPRISE_PALMS_PER_SECOND * elapsed, _WIDEST_GATE_PALMS)
-        hidden = elapsed > _BLINK_SECONDS
+        gate = min(_SLACK_PALMS + _GATE_GROWTH_PALMS_PER_SECOND * elapsed, _WIDEST_GATE_PALMS)
+        hidden = elapsed > _BRIEF_GAP_SECONDS
         if miss > gate or not similar_size(detection, self.last) or (hidden and doubt):
             return math.inf
         # All the landmarks count, since shape tells two hands apart where position cannot.

@@ -60,6 +60,8 @@ def _blank(shape: tuple[int, ...], parts: Iterable[NDArray[Any]]) -> NDArray[Any
 
 
 class _Walk:
+    """Steps through a type's fields in all messages at once, and keeps those wanted."""
+
     def __init__(self, messages: Sequence[bytes], wanted: set[str]) -> None:
         self.wanted = wanted
         sizes = np.fromiter(map(len, messages), np.intp, len(messages))

@@ -22,7 +22,7 @@ from lapsim_ros.recording.bags.storage import BagStorage
 T = TypeVar("T")
 
 COLUMN_BATCH = 10_000  # messages in memory at once; an hour has 200 000 scenes
-_TELLTALES: tuple[Topic[Any], ...] = (
+_IDENTIFYING_TOPICS: tuple[Topic[Any], ...] = (
     topics.SCENE,
     topics.HANDS,
     topics.DESCRIPTION,
@@ -146,7 +146,7 @@ class Bag(BagStorage):
         found = Counter(
             name.removesuffix(topic.name).strip("/")
             for name, channel in self.channels.items()
-            for topic in _TELLTALES
+            for topic in _IDENTIFYING_TOPICS
             if name.endswith(f"/{topic.name}") and channel.type == message_type(topic.signal)
         )
         names = [f"/{namespace}" for namespace in sorted(found)]

@@ -1,4 +1,7 @@
-"""Write a rosbag2 folder of MCAP files, which a killed process leaves readable."""
+"""Write a rosbag2 folder of MCAP files, which a killed process leaves readable.
+
+rosbags' writers leave no message behind in that case.
+"""
 
 import fcntl
 import os
@@ -105,6 +108,8 @@ def is_being_written(folder: Path) -> bool:
 
 
 class _FileWriter:
+    """Writes one MCAP file, with the metadata that rosbag2 expects in it."""
+
     def __init__(self, path: Path) -> None:
         self.summary = FileSummary(path)
         self._stream = path.open("xb")

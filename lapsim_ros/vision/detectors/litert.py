@@ -16,7 +16,7 @@ from lapsim_ros.vision.patch import Pixels, Placement
 
 # Even a still hand is renewed at this age. The frames spare a machine that is falling behind.
 _OLDEST_SECONDS, _OLDEST_FRAMES = 0.23, 6
-_SHORTEST_TURN = 0.025  # s between runs, so that a fast camera's frames are not dropped for them
+_SHORTEST_PERIOD = 0.025  # s between runs, so that a fast camera's frames are not dropped for them
 _SEARCH_PERIOD = 0.12  # s between searches for a second hand
 _SEARCH_AFTER_LOSS = 0.3  # s in which a hand that was lost is searched for in every frame
 _SAME_CROP = 0.5  # overlap at which a palm belongs to a hand that is already followed
@@ -47,7 +47,7 @@ class LiteRtDetector:
         # Hands that need the network take turns, so neither is more than a frame behind.
         lost = [hand for hand in self._hands if hand.is_lost]
         urgent = [hand for hand in self._hands if _is_urgent(hand) and not hand.is_lost]
-        rested = all(hand.age >= _SHORTEST_TURN for hand in self._hands)
+        rested = all(hand.age >= _SHORTEST_PERIOD for hand in self._hands)
         due = lost + (_oldest(urgent) if rested else [])
         self._renew(pixels, due)
         self._unused = pixels if rested and not due else None
