@@ -15,7 +15,9 @@ from lapsim_ros.exercises.peg_transfer.task import Task
 
 # Each `--task` name, easiest first, with its class below this package.
 BUILT_IN = {
+    "targets": "targets.exercise:Targets",
     "beginner": "peg_transfer.beginner:Beginner",
+    "beans": "beans.exercise:Beans",
     "structured": "peg_transfer.structured:Structured",
     "fls": "peg_transfer.fls:Fls",
 }

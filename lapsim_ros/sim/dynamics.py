@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from lapsim_ros.core.geometry.fit import is_playable
+from lapsim_ros.core.geometry.fit import is_within_reach
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Side
 from lapsim_ros.core.types.objects import BodyState, DeformableState, ObjectStates, Touch
 from lapsim_ros.core.types.scene import Contact, Obstacle, Plant
@@ -102,6 +102,7 @@ class RigidBodies(Dynamics):
         super().__init__(bodies, grasp, map(bodies.radius, range(len(bodies.names))))
         self._hook = hook
         self._starts = list(bodies.poses)
+        self._last_in_reach = [pose.position for pose in bodies.poses]
         self._returns = [0] * len(bodies.names)
         self._deformables: tuple[DeformableState, ...] = ()
 
@@ -117,6 +118,7 @@ class RigidBodies(Dynamics):
                 bodies.put(body, self._starts[body])
                 self._returns[body] += 1
                 self._still_seconds[body] = 0.0
+                self._last_in_reach[body] = self._starts[body].position
 
     def read(self) -> Reading:
         """Return the state."""
@@ -147,11 +149,12 @@ class RigidBodies(Dynamics):
 
     def _is_lost(self, body: int) -> bool:
         position = self._bodies.poses[body].position
-        return (
-            self._still_seconds[body] >= _LOST_SECONDS
-            and math.dist(position, self._starts[body].position) > self._radii[body]
-            and not is_playable(self._description, position)
-        )
+        moved = math.dist(position, self._last_in_reach[body]) > self._radii[body] / 2
+        if self._still_seconds[body] < _LOST_SECONDS or not moved:
+            return False
+        if is_within_reach(self._description, position):
+            self._last_in_reach[body] = position
+        return self._last_in_reach[body] != position
 
     def _has_room(self, body: int) -> bool:
         start, radius = self._starts[body].position, self._radii[body]

@@ -21,6 +21,16 @@ def is_playable(box: Description, position: Point) -> bool:
     return any(box.clamp(pose) == pose for pose in poses)
 
 
+def is_within_reach(box: Description, position: Point) -> bool:
+    """Tell whether some tool's closed jaws can get to a point, past the workspace's walls too."""
+
+    def reaches(side: Side) -> bool:
+        past = reach.overshoots(box, side, reach.best_poses(box, side, np.array([position])))
+        return bool(max(past[Limit.WORKSPACE][0], past[Limit.VIEW][0]) <= 0)
+
+    return is_playable(box, position) and any(map(reaches, Side))
+
+
 def misfits(box: Description) -> list[str]:
     """Return what is amiss in a box that can be built but not played in, each with its fix."""
     found = []

@@ -1,0 +1,1 @@
+"""The drill `beans`, in which small objects go into a cup."""

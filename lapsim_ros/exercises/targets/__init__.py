@@ -1,0 +1,1 @@
+"""The drill `targets`, which teaches the controls."""
