@@ -120,10 +120,10 @@ class Bodies:
         holds = []
         for geom in self._geoms[body]:
             centre, size = self.data.geom_xpos[geom], self.model.geom_size[geom]
-            if self.model.geom_type[geom] in _RODS:
+            if is_rod := int(self.model.geom_type[geom]) in _RODS:
                 axis = self.data.geom_xmat[geom, 2::3]
                 centre = centre + axis * min(max(axis @ (point - centre), -size[1]), size[1])
-            half = size[0] if self.model.geom_type[geom] in _RODS else min(size[size > 0])
+            half = size[0] if is_rod else min(size[size > 0])
             holds.append((Point(*centre.tolist()), float(half)))
         return min(holds, key=lambda hold: math.dist(hold[0], point) - hold[1])
 

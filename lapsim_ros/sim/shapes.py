@@ -49,12 +49,12 @@ def _shape(model: mujoco.MjModel, data: mujoco.MjData, index: int, tori: set[str
     mujoco.mju_mat2Quat(quat, data.geom_xmat[index])
     position, orientation = Point(*data.geom_xpos[index].tolist()), scalar_last(quat.tolist())
     extent = (2 * model.geom_aabb[index, 3:]).tolist()
-    kind = ShapeKind.BOX
-    if geom.type[0] in (_GEOM.mjGEOM_SPHERE, _GEOM.mjGEOM_ELLIPSOID):
+    kind, made_as = ShapeKind.BOX, int(geom.type[0])
+    if made_as in (_GEOM.mjGEOM_SPHERE, _GEOM.mjGEOM_ELLIPSOID):
         kind = ShapeKind.ELLIPSOID
-    elif geom.type[0] in (_GEOM.mjGEOM_CAPSULE, _GEOM.mjGEOM_CYLINDER):
+    elif made_as in (_GEOM.mjGEOM_CAPSULE, _GEOM.mjGEOM_CYLINDER):
         kind = ShapeKind.CYLINDER
-    elif geom.type[0] == _GEOM.mjGEOM_MESH and model.mesh(geom.dataid[0]).name in tori:
+    elif made_as == _GEOM.mjGEOM_MESH and model.mesh(geom.dataid[0]).name in tori:
         # The compiler has turned the mesh onto its principal axes, in any order.
         own_turn = scalar_last(model.mesh_quat[geom.dataid[0]].tolist())
         orientation = rotation.compose(orientation, rotation.inverse(own_turn))

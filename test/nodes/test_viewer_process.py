@@ -8,7 +8,7 @@ from visualization_msgs.msg import MarkerArray
 
 from lapsim_ros.core import palette, topics
 from lapsim_ros.ui import solids
-from support.scenes import first_scene
+from support.scenes import first_scene, view_of
 
 pytestmark = pytest.mark.graph
 
@@ -58,7 +58,7 @@ def test_camera_info_projects_each_ring_onto_its_picture(ros, description):
     assert np.array_equal(info.p.reshape(3, 4)[:, :3], info.k.reshape(3, 3))
 
     scene = first_scene(description)
-    camera = next(f for f in solids.frames(description, scene) if f.name == "endoscope")
+    camera = next(f for f in solids.frames(view_of(description, scene)) if f.name == "endoscope")
     to_camera = Rotation.from_quat(camera.orientation).inv()
     colours = np.array([palette.object_colour(index) for index in range(len(scene.rings))])
     for index, ring in enumerate(scene.rings):

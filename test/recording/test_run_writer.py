@@ -9,8 +9,17 @@ from rosbags.highlevel import AnyReader
 from lapsim_ros.analysis import report
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.scoring import Metric, TaskMetrics
 from lapsim_ros.core.types.standard import Bool
-from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.core.types.task import (
+    EventKind,
+    Outcome,
+    Phase,
+    TaskResult,
+    TaskStatus,
+    Totals,
+    Trial,
+)
 from lapsim_ros.nodes.recorder import recorded_topics
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.run_folder import attempt_folders, open_run
@@ -276,3 +285,22 @@ def test_a_clock_that_jumps_back_leaves_the_bag_in_order_and_at_its_pace(out):
     recording.close("")
     bag = Bag(out / "bag")
     assert [(item.time - bag.start_ns) / 1e9 for item in bag.messages()] == [0, 1, 1, 2, 2]
+
+
+def test_metrics_that_come_after_their_result_are_saved_with_it(out):
+    trial, totals = Trial(attempt=1, task="wire"), Totals(active_seconds=2.0)
+    early = TaskMetrics(attempt=1, last_step=5, title="Wire", counted="bends")
+    last = replace(early, last_step=9, metrics=(Metric("touches", 3.0),))
+    recording = Recording(out, lambda _: None)
+    for topic, signal in (
+        (topics.TASK_STATUS, TaskStatus(stamp=0, trial=trial, phase=Phase.RUNNING, totals=totals)),
+        (topics.TASK_METRICS, early),
+        (
+            topics.TASK_RESULT,
+            TaskResult(stamp=0, trial=trial, outcome=Outcome.COMPLETE, totals=totals, last_step=9),
+        ),
+        (topics.TASK_METRICS, last),
+    ):
+        recording.add(message(topic, signal), signal)
+    recording.close("")
+    assert [(m["name"], m["value"]) for m in result_in(out)["metrics"]] == [("touches", 3)]

@@ -16,6 +16,9 @@ from lapsim_ros.runtime.plan import make_plan
         ({"points": "liver.yaml", "task": "fls"}, "always plays the structured task"),
         ({"points": "liver.yaml", "input": "gamepad"}, "--points steers"),
         ({"dominant_hand": "left"}, "the beginner task has no dominant side"),
+        ({"task": "fls", "level": "practice"}, "the fls task has one level"),
+        ({"seed": 3}, "needs --vary-layout"),
+        ({"task": "beans", "vary_layout": True}, "always takes its layout from --seed"),
     ],
 )
 def test_an_option_without_effect_is_named(given, cause):
@@ -32,6 +35,8 @@ def test_an_option_without_effect_is_named(given, cause):
         {"input": "keyboard", "hands": "left", "mirrored": "false", "calibration": ""},
         {"input": "keyboard", "config": "config/example.yaml"},
         {"task": "fls", "dominant_hand": "left"},
+        {"task": "beans", "level": "practice", "seed": 3},
+        {"seed": 3, "vary_layout": True},
     ],
 )
 def test_what_applies_or_asks_for_nothing_gets_no_warning(given):

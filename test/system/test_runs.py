@@ -41,6 +41,18 @@ def test_the_demo_completes_through_the_real_graph_and_a_labs_node(ros, trainer,
         assert rescored[key] == result[key]
 
 
+@pytest.mark.graph
+def test_a_drill_completes_through_the_real_graph_and_scores_the_same_again(ros, trainer, capsys):
+    demo = trainer("demo", "--task", "beans", "--level", "practice", "--seed", "5")
+    assert ros.exit_code(demo.process, 240) == 0
+    [result] = demo.results()
+    assert (result["outcome"], result["objects_completed"]) == ("COMPLETE", 4)
+    assert (result["missing_steps"], result["metrics"][0]["name"]) == (0, "drops")
+    assert "beans 4 / 4, drops " in demo.process.output()
+    assert main(["replay", str(demo.out), "--fast", "--without=recorder"]) == 0
+    assert "differ" not in capsys.readouterr().out
+
+
 def test_each_trial_of_a_fast_demo_is_its_own_folder(tmp_path):
     task = str(EXAMPLES / "first_row.py")
     assert main(["demo", "--fast", "--task", task, "--trials=2", f"--out={tmp_path}"]) == 0

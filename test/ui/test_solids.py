@@ -41,3 +41,12 @@ def test_transforms_hang_from_the_namespaces_fixed_frame(description):
     places = {t.child_frame_id: t.transform.translation.x for t in sent}
     assert places["a/left_shaft_tip"] == scene.left.tip.x
     assert places["a/ring_5"] == scene.rings[5].position.x
+
+
+def test_pegs_and_rings_keep_their_released_names_and_kinds(description):
+    scene = first_scene(description)
+    shapes = {(s.group, s.number): s.shape for s in solids.solids(view_of(description, scene))}
+    assert (shapes["pegs", 11].kind, shapes["rings", 5].kind) == ("cylinder", "torus")
+    assert shapes["pegs", 11].position[:2] == pytest.approx(description.seats[11][:2])
+    assert shapes["rings", 5].position == pytest.approx(scene.rings[5].position)
+    assert shapes["rings", 5].orientation == pytest.approx((0, 0, 0, 1))

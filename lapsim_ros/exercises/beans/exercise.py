@@ -24,10 +24,11 @@ _OVER_A_BEAN = 0.005  # m from its centre to that point, with the jaws' ends aro
 
 
 class Beans(Exercise):
-    """Pick up small beans with either tool, and put them into a cup without dropping any."""
+    """Pick up small beans with both tools, and put them into a cup without dropping any."""
 
     counted = "beans"
     levels = LEVELS
+    needs_both_hands = True  # A tool that nobody steers would stand over half of the beans.
 
     def set_up(self) -> None:
         """Stand the cup in the middle, and scatter half the beans on each side, in rows."""
@@ -91,18 +92,17 @@ class Beans(Exercise):
         across = math.dist(bean.position[:2], self._cup[:2])
         return not bean.holders and across < self._sizes.cup_radius - WALL
 
-    def _side_for(self, seen: Snapshot, bean: BodyState) -> Side:
-        nearer = Side.LEFT if bean.position.x < self._cup.x else Side.RIGHT
-        return nearer if seen.tool(nearer).command.valid else nearer.other
+    def _side_of(self, bean: BodyState) -> Side:
+        return Side.LEFT if bean.position.x < self._cup.x else Side.RIGHT
 
     def _fetcher(self, seen: Snapshot, bean: BodyState) -> Point:
-        return seen.tool(self._side_for(seen, bean)).contact
+        return seen.tool(self._side_of(bean)).contact
 
     def _aloft(self, point: Point) -> Point:
         return point._replace(z=self._cup.z + self._sizes.cup_height + _OVER_THE_RIM)
 
     def _fetch(self, seen: Snapshot, bean: BodyState) -> Iterator[Move]:
-        side, place = self._side_for(seen, bean), bean.position
+        side, place = self._side_of(bean), bean.position
         yield Move(side, self._aloft(seen.tool(side).contact), within=0.005, stop=False, jaw=0.7)
         yield Move(side, self._aloft(place), within=0.004)
         yield Move(side, place._replace(z=place.z + _OVER_A_BEAN), jaw=0.0, speed=0.05)

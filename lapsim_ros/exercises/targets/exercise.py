@@ -26,7 +26,7 @@ class _Level(NamedTuple):
 _LEVELS = {PRACTICE: _Level(8, 0.005), STANDARD: _Level(12, 0.003)}
 _DWELL = 0.3  # s inside a target, so that passing through is no touch
 # Where targets lie: shares of the board's width from its middle and of its depth, and metres up.
-_ACROSS, _DEEP, _HIGH = (0.1, 0.3), (-0.24, 0.2), (0.011, 0.03)
+_ACROSS, _DEEP, _HIGH = (0.1, 0.3), (-0.25, 0.13), (0.011, 0.027)
 _WAYS = (("go left", "go right"), ("come nearer", "go further back"), ("go down", "go up"))
 _CANDIDATES = 3  # of which the furthest from the tool's last target is taken
 _STEM_RADIUS = 0.0002  # m
