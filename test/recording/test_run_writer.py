@@ -292,7 +292,7 @@ def test_metrics_that_come_after_their_result_are_saved_with_it(out):
     early = TaskMetrics(attempt=1, last_step=5, title="Wire", counted="bends")
     last = replace(early, last_step=9, metrics=(Metric("touches", 3.0),))
     recording = Recording(out, lambda _: None)
-    for topic, signal in (
+    for topic, told in (
         (topics.TASK_STATUS, TaskStatus(stamp=0, trial=trial, phase=Phase.RUNNING, totals=totals)),
         (topics.TASK_METRICS, early),
         (
@@ -301,6 +301,6 @@ def test_metrics_that_come_after_their_result_are_saved_with_it(out):
         ),
         (topics.TASK_METRICS, last),
     ):
-        recording.add(message(topic, signal), signal)
+        recording.add(message(topic, told), told)
     recording.close("")
     assert [(m["name"], m["value"]) for m in result_in(out)["metrics"]] == [("touches", 3)]
