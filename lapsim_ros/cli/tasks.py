@@ -16,5 +16,5 @@ def run(_: argparse.Namespace) -> int:
     for name in BUILT_IN:
         exercise = find_exercise(name)
         levels = f" Levels: {', '.join(exercise.levels)}." * (len(exercise.levels) > 1)
-        print(f"{name:{width}}  {exercise.summary()}{levels}")
+        print(f"{name:{width}}  {exercise.catalogue_line()}{levels}")
     return 0

@@ -19,6 +19,7 @@ BUILT_IN = {
     "beginner": "peg_transfer.beginner:Beginner",
     "beans": "beans.exercise:Beans",
     "structured": "peg_transfer.structured:Structured",
+    "wire": "wire.exercise:Wire",
     "fls": "peg_transfer.fls:Fls",
 }
 _NO_FILE_MAY_HAVE = ("beginner", "structured", "fls")  # A lab may have used any later name.

@@ -1,5 +1,6 @@
 """Refuse before a run starts what an exercise could not be played with."""
 
+import inspect
 import re
 
 from lapsim_ros.core.errors import LapsimError, suggest
@@ -23,7 +24,10 @@ def check_exercise(exercise: type[Exercise], name: str, settings: SimulatorSetti
         fix = suggest("", exercise.grasp_modes)
         raise LapsimError(f"task '{name}' cannot be played with --grasp {settings.grasp}; {fix}")
     try:
-        trial = exercise(Setup(exercise.describe(settings), settings.level, settings.seed))
+        trial = exercise(Setup(exercise.describe_box(settings), settings.level, settings.seed))
+        for method in (method for method, _ in inspect.getmembers(Exercise, inspect.isroutine)):
+            if not callable(getattr(trial, method)):
+                raise LapsimError(f"task '{name}' uses the name '{method}' of a method; rename it")
         free_bodies(trial.model())
         metrics = [metric.name for metric in trial.metrics()]
     except LapsimError:

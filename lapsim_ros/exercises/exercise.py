@@ -55,7 +55,7 @@ class Exercise(ABC):
         self.completed = self.total = 0
         self.seconds = 0.0
         self._setup = setup
-        self._holders: dict[str, tuple[Side, ...]] = {}
+        self.__holders: dict[str, tuple[Side, ...]] = {}
         self.set_up()
 
     def set_up(self) -> None:  # noqa: B027 - optional
@@ -111,29 +111,33 @@ class Exercise(ABC):
 
     has_object_states: ClassVar[bool] = True
     has_dominant_side: ClassVar[bool] = False
+    draws_objects_in: ClassVar[bool] = True  # between the jaws, in the assisted grasp
     keeps_its_layout: ClassVar[bool] = False  # unless `vary_layout` is set
 
     @classmethod
-    def name(cls) -> str:
+    def exercise_name(cls) -> str:
         """Return the class's name in lower case, with _ between its words."""
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
-    def summary(cls) -> str:
+    def catalogue_line(cls) -> str:
         """Return the line that describes it to users."""
         return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
 
     @classmethod
     def has_demonstrator(cls) -> bool:
         """Tell whether the virtual operator can play it."""
-        return (cls.demonstrate, cls.demonstrator) != (Exercise.demonstrate, Exercise.demonstrator)
+        return (cls.demonstrate, cls.make_demonstrator) != (
+            Exercise.demonstrate,
+            Exercise.make_demonstrator,
+        )
 
     @classmethod
-    def describe(cls, settings: SimulatorSettings) -> Description:
+    def describe_box(cls, settings: SimulatorSettings) -> Description:
         """Return the box's geometry, with a bare board."""
         return replace(settings.box.describe(settings.grasp), seats=())
 
-    def tools(self) -> tuple[Tool, ...]:
+    def hand_tools(self) -> tuple[Tool, ...]:
         """Return the left tool and the right one."""
         box = self.description
         grasper = Tool(
@@ -148,7 +152,7 @@ class Exercise(ABC):
         """Return the cloth and thread that `step` moves."""
         return ()
 
-    def mechanics(self, start: Start) -> Mechanics:
+    def make_mechanics(self, start: Start) -> Mechanics:
         """Return what moves the tools and objects."""
         from lapsim_ros.sim.assisted import AssistedGrasp
         from lapsim_ros.sim.bodies import Bodies
@@ -156,26 +160,27 @@ class Exercise(ABC):
         from lapsim_ros.sim.friction import FrictionGrasp
 
         bodies = Bodies(start)
-        grasp = AssistedGrasp if self.description.grasp == "assisted" else FrictionGrasp
-        return RigidBodies(bodies, grasp(bodies), self.step)
+        if self.description.grasp == "friction":
+            return RigidBodies(bodies, FrictionGrasp(bodies), self.step)
+        return RigidBodies(bodies, AssistedGrasp(bodies, draws_in=self.draws_objects_in), self.step)
 
-    def demonstrator(self) -> "Demonstrator":
+    def make_demonstrator(self) -> "Demonstrator":
         """Return what tells the virtual operator's arms how to play."""
         from lapsim_ros.operator.demonstrator import MoveDemonstrator
 
         return MoveDemonstrator(self.demonstrate)
 
-    def observe(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
+    def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
         """Yield the events of a step in which the tools may move."""
         if started:
             yield from self._grasps(seen)
             yield from self.update(seen) or ()
 
-    def direct(self, directive: Directive) -> Directive:
+    def fill_in_directive(self, directive: Directive) -> Directive:
         """Add what the rules ask of the simulator."""
         return directive
 
-    def goals(self, seen: Snapshot) -> Iterable[Goal]:  # noqa: ARG002
+    def task_goals(self, seen: Snapshot) -> Iterable[Goal]:  # noqa: ARG002
         """Return `TaskStatus.goals`."""
         return ()
 
@@ -189,8 +194,8 @@ class Exercise(ABC):
 
     def _grasps(self, seen: Snapshot) -> Iterator[Event]:
         for body in seen.objects.bodies:
-            before, now = self._holders.get(body.name, ()), body.holders
-            self._holders[body.name] = now
+            before, now = self.__holders.get(body.name, ()), body.holders
+            self.__holders[body.name] = now
             yield from (Event(EventKind.GRASP, s, text=body.name) for s in now if s not in before)
             yield from (Event(EventKind.RELEASE, s, text=body.name) for s in before if s not in now)
             if before and now and before[0] not in now:

@@ -90,10 +90,10 @@ class RefereeNode:
         self._description = description
 
     def _on_model(self, model: SceneModel) -> None:
-        if model.exercise != self._exercise.name():
+        if model.exercise != (needed := self._exercise.exercise_name()):
             raise LapsimError(
                 f"the simulator has the exercise {model.exercise}, and this task needs "
-                f"{self._exercise.name()}; give both the same --task, or set the simulator's "
+                f"{needed}; give both the same --task, or set the simulator's "
                 "parameter 'exercise'"
             )
         self._model = model

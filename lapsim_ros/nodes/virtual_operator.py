@@ -48,7 +48,7 @@ class VirtualOperatorNode:
         ports.report(Level.OK, f"simulated operator '{settings.operator}'", seed=settings.seed)
 
     def _demonstrator(self, view: View) -> Demonstrator:
-        return self._exercise(Setup.of(view.box, view.model)).demonstrator()
+        return self._exercise(Setup.of(view.box, view.model)).make_demonstrator()
 
     def _show(self, signal: Visible) -> None:
         self.operator.show(signal, self._ports.steady())

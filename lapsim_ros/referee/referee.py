@@ -66,7 +66,7 @@ class Referee:
             condition=self.roster.condition,
             trials_done=self.roster.trials_done,
         )
-        return self._scorer.exercise.direct(directive)
+        return self._scorer.exercise.fill_in_directive(directive)
 
     def status(self) -> TaskStatus:
         """Return the attempt's state and running totals."""

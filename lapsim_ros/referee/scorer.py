@@ -97,7 +97,9 @@ class Scorer:
 
     def goals(self) -> tuple[Goal, ...]:
         """Return what is left to do."""
-        return () if self.seen is None or self.result else tuple(self.exercise.goals(self.seen))
+        return (
+            () if self.seen is None or self.result else tuple(self.exercise.task_goals(self.seen))
+        )
 
     def metrics(self) -> TaskMetrics:
         """Return the exercise's own figures so far."""
@@ -107,7 +109,7 @@ class Scorer:
             attempt=self.trial.attempt,
             simulator_id=scene.simulator_id if scene else 0,
             last_step=scene.step if scene else 0,
-            title=exercise.name().replace("_", " ").capitalize(),
+            title=exercise.exercise_name().replace("_", " ").capitalize(),
             counted=exercise.counted,
             metrics=tuple(map(_in_floats, exercise.metrics())),
         )
@@ -160,7 +162,7 @@ class Scorer:
         if self.started:
             self._advance_clock(seen.scene.duration)
             self._trace_tips(seen.scene)
-        happenings += self.exercise.observe(seen, started=self.started)
+        happenings += self.exercise.follow_step(seen, started=self.started)
         happenings += [happening for jaw in self._jaws for happening in jaw.observe(seen)]
         if self.started:
             happenings += self._collisions.observe(seen.scene, self._active)

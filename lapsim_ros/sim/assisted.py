@@ -46,10 +46,10 @@ class AssistedGrasp(Grasp):
 
     capture_radius = 0.004  # m from the jaws to a body's surface
     handoff_radius = 0.006  # m; more, because the other tool's jaws are in the way
-    draw_speed = DRAW_SPEED
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, *, draws_in: bool = True) -> None:
         super().__init__(bodies)
+        self._draws_in = draws_in
         self._radii = [bodies.radius(body) for body in range(len(bodies.names))]
         self._carries: dict[int, Carry] = {}
         self._untouchable: set[int] = set()
@@ -101,8 +101,8 @@ class AssistedGrasp(Grasp):
 
     def _carry(self, body: int, carry: Carry, tool: Joints, seconds: float) -> Pose:
         """Return the pose that a held body should have, once its carrier stands at `tool`."""
-        if len(self.holders[body]) == 1:
-            carry.offset = towards(carry.offset, carry.natural, self.draw_speed * seconds)
+        if self._draws_in and len(self.holders[body]) == 1:
+            carry.offset = towards(carry.offset, carry.natural, DRAW_SPEED * seconds)
         grip, turn = self._grip_point(self.holders[body][0], tool), orientation(tool)
         position = along(grip, rotation.rotate(turn, carry.offset), 1.0)
         return Pose(position, rotation.compose(turn, carry.attitude))

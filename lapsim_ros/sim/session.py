@@ -29,11 +29,11 @@ class Session:
         self, settings: SimulatorSettings, exercise: type[Simulated], *, relieve_jaws: bool = True
     ) -> None:
         """Without `relieve_jaws` the physics is the first release's, for repeating its bags."""
-        self.description = description = exercise.describe(settings)
+        self.description = description = exercise.describe_box(settings)
         self.setup = Setup(description, settings.level, settings.seed)
         self._exercise_type = exercise
         self._relieve_jaws = relieve_jaws
-        self._tools = exercise(self.setup).tools()
+        self._tools = exercise(self.setup).hand_tools()
         self._boxes = with_tools(description, self._tools)
         self._rigs = [side for side in Side if side in settings.rig_tools]
         self._resolver = Resolver(description, self._rigs, tools=self._tools, untangle=relieve_jaws)
@@ -56,7 +56,7 @@ class Session:
             stamp=self._inputs.stamp,
             simulator_id=self._inputs.simulator_id,
             first_step=self._step,
-            exercise=exercise.name(),
+            exercise=exercise.exercise_name(),
             level=exercise.level,
             seed=self.setup.seed,
             has_object_states=exercise.has_object_states,
@@ -137,7 +137,7 @@ class Session:
         self._exercise = self._exercise_type(replace(self.setup, directive=directive))
         self.mjcf = self._exercise.model()
         start = Start(self._boxes, poses, self.mjcf, self._relieve_jaws)
-        self._mechanics = self._exercise.mechanics(start)
+        self._mechanics = self._exercise.make_mechanics(start)
         self._openings = {side: description.to_fractions(poses[side]).jaw for side in Side}
         self._reading = self._mechanics.read()
         self._attempt = (directive.attempt, directive.start_seats)

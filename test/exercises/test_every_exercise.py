@@ -49,7 +49,7 @@ def model_of(task, **settings):
 @pytest.mark.parametrize(("task", "level"), PLAYS, ids=short)
 def test_it_loads_and_everything_is_named(task, level):
     seen, model = api.Trainer(task, level=level).reset(), model_of(task, level=level)
-    assert find_exercise(task).summary().endswith(".")
+    assert find_exercise(task).catalogue_line().endswith(".")
     assert seen.status.prompt
     assert seen.metrics
     assert all(metric.description.endswith(".") for metric in seen.metrics)
@@ -68,7 +68,7 @@ def test_it_has_a_picture_and_a_line(task, capsys):
     assert (source.parent / "picture.png").read_bytes().startswith(b"\x89PNG")
     assert lapsim("tasks") == 0
     (line,) = (line for line in capsys.readouterr().out.splitlines() if line.split()[0] == task)
-    assert exercise.summary() in line
+    assert exercise.catalogue_line() in line
 
 
 @pytest.mark.parametrize(("task", "level"), PLAYS, ids=short)

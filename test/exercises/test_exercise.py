@@ -111,7 +111,7 @@ def test_a_held_object_turns_with_its_tool_and_can_be_handed_over():
     assert math.acos(rotation.axes(player.body("rod").orientation)[0].x) == pytest.approx(
         0.5, abs=0.1
     )
-    player.go(LEFT)
+    player.go(LEFT, roll=0.0)
     x, y, z = player.body("rod").position
     player.go(RIGHT, (x + 0.014, y, z + 0.005), jaw=0.4, seconds=1.0)
     player.go(RIGHT, jaw=0.0)
@@ -160,8 +160,8 @@ def test_the_one_model_gives_the_picture_the_markers_and_the_frames():
 
 def test_each_hand_can_have_its_own_jaws():
     class Uneven(Rod):
-        def tools(self):
-            left, right = super().tools()
+        def hand_tools(self):
+            left, right = super().hand_tools()
             return left, replace(right, name="long", jaw_length=0.024, contact_depth=0.018)
 
     player = Player(Uneven)
@@ -235,6 +235,7 @@ def test_a_bad_model_gets_one_line_with_the_fix(mjcf, fix):
         ((r"    def demonstrate.*", ""), (), "has no demonstrator"),
         (('Metric\\("miss"', 'Metric("Miss (mm)"'), (), "lower-case letters"),
         (("self.total = 1", "self.total = one"), (), "NameError"),
+        (("self.total = 1", "self.step = 1"), (), "uses the name 'step'"),
         (("def prompt", "def say"), (), "add the methods prompt"),
         (("90.0", "90.0"), ("--grasp", "snap"), "use one of: assisted, friction"),
     ],

@@ -10,6 +10,7 @@ class Player:
         self.events = []
         self.places = {side: self.seen.scene.tool(side).contact for side in api.Side}
         self.jaws = dict.fromkeys(api.Side, 0.7)
+        self.rolls = dict.fromkeys(api.Side, 0.0)
 
     @property
     def exercise(self):
@@ -25,12 +26,14 @@ class Player:
     def kinds(self):
         return [event.kind for event in self.events]
 
-    def go(self, side, place=None, jaw=None, seconds=0.7, up=0.0, roll=0.0):
+    def go(self, side, place=None, jaw=None, seconds=0.7, up=0.0, roll=None):
         if place is not None:
             self.places[side] = api.Point(place[0], place[1], place[2] + up)
         if jaw is not None:
             self.jaws[side] = jaw
-        box = self.trainer.description
+        if roll is not None:
+            self.rolls[side] = roll
+        box, roll = self.trainer.description, self.rolls[side]
         command = api.command_for(box, side, self.places[side], jaw=self.jaws[side], roll=roll)
         for _ in range(round(seconds / self.trainer.period)):
             self.seen = self.trainer.step({side: command})

@@ -62,7 +62,7 @@ def view_of(description, scene, goals=(), aids=False):
 
 
 def ring_returns(scorer):
-    return scorer.exercise.direct(Directive()).ring_returns
+    return scorer.exercise.fill_in_directive(Directive()).ring_returns
 
 
 class Script:

@@ -37,7 +37,7 @@ class Trial(NamedTuple):
         """Return the names of the exercise's own metrics."""
         nodes = self.plan().nodes
         exercise, settings = find_exercise(nodes["referee"].task), nodes["simulator"]
-        setup = Setup(exercise.describe(settings), settings.level, settings.seed)
+        setup = Setup(exercise.describe_box(settings), settings.level, settings.seed)
         return [metric.name for metric in exercise(setup).metrics()]
 
 

@@ -42,7 +42,7 @@ class PegTransfer(Exercise):
     task_type: ClassVar[type[Task]] = Structured
 
     @classmethod
-    def describe(cls, settings: SimulatorSettings) -> Description:
+    def describe_box(cls, settings: SimulatorSettings) -> Description:
         """Return the box's geometry with its pegs."""
         description = settings.box.describe(settings.grasp)
         return varied(description, settings.seed) if settings.vary_layout else description
@@ -60,7 +60,7 @@ class PegTransfer(Exercise):
         """Return the pegs, and the rings that the directive asks for."""
         return peg_board(self.description, start_seats(self.description, self._setup.directive))
 
-    def mechanics(self, start: Start) -> Mechanics:
+    def make_mechanics(self, start: Start) -> Mechanics:
         """Return the grasp mode's own mechanics."""
         from lapsim_ros.exercises.peg_transfer.dynamics import RingDynamics
         from lapsim_ros.exercises.peg_transfer.snap import SnapMechanics
@@ -70,7 +70,7 @@ class PegTransfer(Exercise):
             return SnapMechanics(self.description, start.poses, seats)
         return RingDynamics(start, seats)
 
-    def demonstrator(self) -> "Demonstrator":
+    def make_demonstrator(self) -> "Demonstrator":
         """Return the one that follows any task's goals, with both hands at once."""
         from lapsim_ros.exercises.peg_transfer.skills import RingDemonstrator
 
@@ -80,7 +80,7 @@ class PegTransfer(Exercise):
         """Ask the task."""
         return self.task.starts(seen.scene)
 
-    def observe(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
+    def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
         """Follow the rings from before the clock starts, when they can already be knocked off."""
         self._early_moves.update(seen.scene, started=started)
         return iter(self.update(Snapshot(self._early_moves.as_judged(seen.scene))))
@@ -115,12 +115,12 @@ class PegTransfer(Exercise):
         yield Metric("handoffs", passes, "", "Passes of a ring between the tools.", "hand-offs")
         yield Metric("drops", drops, "", "Rings that came to rest off a peg.")
 
-    def direct(self, directive: Directive) -> Directive:
+    def fill_in_directive(self, directive: Directive) -> Directive:
         """Say where the rings start, and which are to be put back."""
         seats, returns = self.task.start_seats, self._returns.requests
         return replace(directive, start_seats=seats, ring_returns=returns)
 
-    def goals(self, seen: Snapshot) -> Iterable[Goal]:
+    def task_goals(self, seen: Snapshot) -> Iterable[Goal]:
         """Ask the task."""
         return self.task.goals(self._early_moves.as_judged(seen.scene))
 

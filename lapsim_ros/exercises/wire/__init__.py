@@ -1,0 +1,1 @@
+"""The drill `wire`, which needs roll and a hand-off."""

@@ -1,0 +1,55 @@
+"""How a competent operator takes the ring, carries it and passes it on."""
+
+import math
+from collections.abc import Iterator
+
+from lapsim_ros.core.geometry import rotation
+from lapsim_ros.core.geometry.kinematics import along, orientation
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.exercises.wire.course import Course
+from lapsim_ros.operator.move import Move, outward
+
+_STRIDE = 0.003  # m along the wire between the places aimed at
+_CARRYING_SPEED = 0.015  # m/s
+_AJAR = 0.4  # of the jaws' range
+
+
+def take(seen: Snapshot, side: Side, ring_radius: float, roll: float) -> Iterator[Move]:
+    """Close on the ring: at its top, or if the other tool has that, a little down its near side."""
+    x, y, z = seen.body("ring").position
+    if seen.holds(side.other):
+        grip = Point(
+            x + outward(side) * 0.005, y - 0.8 * ring_radius, z + 0.6 * ring_radius + 0.004
+        )
+    else:
+        grip = Point(x + outward(side) * 0.001, y, z + ring_radius + 0.004)
+    above = Point(grip.x + outward(side) * 0.004, grip.y, grip.z + 0.008)
+    jaws = seen.tool(side).contact
+    yield Move(side, jaws._replace(z=max(jaws.z, above.z)), jaw=_AJAR, roll=roll, within=0.004)
+    yield Move(side, above, within=0.003)
+    yield Move(side, grip, jaw=0.0, speed=0.04)
+
+
+def carry(seen: Snapshot, side: Side, course: Course, goal: float) -> Iterator[Move]:
+    """Centre the ring on the wire and lead it to a distance, turning it with each bend."""
+    ring, tool = seen.body("ring"), seen.tool(side)
+    axis = rotation.axes(ring.orientation)[2]
+    facing = math.atan(axis.y / axis.x) if axis.x else 0.0
+    to_tool = rotation.inverse(orientation(tool.measured))
+    offset = rotation.rotate(to_tool, along(ring.position, tool.contact, -1.0))
+    start = course.locate(ring.position)[0]
+    strides = max(1, math.ceil(abs(goal - start) / _STRIDE))
+    for stride in range(strides + 1):
+        centre, heading = course.at(start + (goal - start) * stride / strides)
+        roll = tool.measured.roll + heading - facing
+        hanging = rotation.rotate(orientation(tool.measured._replace(roll=roll)), offset)
+        point, stops = along(centre, hanging, -1.0), stride in (0, strides)
+        yield Move(side, point, roll=roll, speed=_CARRYING_SPEED, within=0.003, stop=stops)
+
+
+def let_go(seen: Snapshot, side: Side) -> Iterator[Move]:
+    """Open the jaws, and lift them away."""
+    jaws = seen.tool(side).contact
+    yield Move(side, jaws, jaw=0.8, within=0.004)
+    yield Move(side, Point(jaws.x + outward(side) * 0.012, jaws.y, jaws.z + 0.008), within=0.004)
