@@ -14,7 +14,7 @@ from rclpy.node import Node
 from rclpy.task import Task
 from rclpy.waitable import NumberOfEntities
 
-from lapsim_ros.runtime.ros.waiting import Gate, waiting_messages
+from lapsim_ros.runtime.ros.waiting import PolledGroup, waiting_messages
 
 
 class Executor:
@@ -29,7 +29,11 @@ class Executor:
         """Wait up to `timeout` seconds for work, and run every callback that is then ready."""
         node = self._node
         entities = (
-            [each for each in node.subscriptions if not isinstance(each.callback_group, Gate)],
+            [
+                each
+                for each in node.subscriptions
+                if not isinstance(each.callback_group, PolledGroup)
+            ],
             *map(list, (node.timers, node.clients, node.services, node.waitables)),
         )
         if entities != self._entities:

@@ -19,7 +19,7 @@ from lapsim_ros.core.ports import Ports, Publisher
 from lapsim_ros.core.topics import SETTINGS, Delivery, Topic
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Reply
-from lapsim_ros.runtime.ros.waiting import Gate, waiting_messages
+from lapsim_ros.runtime.ros.waiting import PolledGroup, waiting_messages
 
 T = TypeVar("T")
 
@@ -81,7 +81,7 @@ class RosPorts(Ports):
         self._simulated_elapsed = 0.0
         self._clients: dict[str, Any] = {}
         self._latched: list[Any] = []
-        self._batch_gate: Gate | None = None
+        self._batch_group: PolledGroup | None = None
         self._batched: list[Any] = []
 
     def now(self) -> float:
@@ -121,11 +121,11 @@ class RosPorts(Ports):
             self.decoding(topic, callback),
             profile,
             raw=_travels_as_bytes(topic),
-            callback_group=self._batch_gate,
+            callback_group=self._batch_group,
             # Its event handlers would wake the executor for each message all the same.
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=not self._batch_gate),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=not self._batch_group),
         )
-        if self._batch_gate:
+        if self._batch_group:
             self._batched.append(subscription)
 
     def read_in_batches(self, period: float, then: Callable[[], object] = lambda: None) -> None:
@@ -138,7 +138,7 @@ class RosPorts(Ports):
             self._read_batch()
             then()
 
-        self._batch_gate = Gate()
+        self._batch_group = PolledGroup()
         self.every(period, read)
 
     def _read_batch(self) -> None:

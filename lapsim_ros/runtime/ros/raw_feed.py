@@ -17,7 +17,7 @@ from lapsim_ros.core.types.standard import Image
 from lapsim_ros.recording.bags.format import Channel, Message, Qos
 from lapsim_ros.runtime.ros.arrival import ArrivalClock
 from lapsim_ros.runtime.ros.ports import RosPorts, message_class
-from lapsim_ros.runtime.ros.waiting import Gate, knows_arrivals, waiting_messages
+from lapsim_ros.runtime.ros.waiting import PolledGroup, knows_arrivals, waiting_messages
 
 _DRAIN_PERIOD = 0.1  # s; waking for every message would take the core from the control path
 _SURVEY_PERIOD = 0.5  # s between looks at who publishes
@@ -56,7 +56,7 @@ class RawFeed:
         self._stand_ins = stand_ins
         self._ports = ports
         self._callback = callback
-        self._group = Gate()
+        self._group = PolledGroup()
         # Cyclone DDS stamps a message as received when it is taken, which here is a batch later.
         self._knows_arrivals = knows_arrivals()
         self._readers = [_Reader(name, topic) for name, topic in wanted.items()]

@@ -9,7 +9,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from lapsim_ros.runtime.transport import CYCLONE
 
 
-class Gate(CallbackGroup):
+class PolledGroup(CallbackGroup):
     """A callback group that the executor never sees."""
 
     def can_execute(self, _entity: object) -> bool:
