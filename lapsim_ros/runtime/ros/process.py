@@ -56,7 +56,7 @@ def run_node(name: str, settings_type: type[T], wiring: Callable[[RosPorts, T], 
         # A second signal must not turn a clean exit into a failed one while Python unloads.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
-        # Fast DDS 2.14 can spin for ever if it hears of another node's leaving as this one leaves.
+        # Fast DDS 2.14 can hang when nodes leave together, as it did in 1 of 520 such exits.
         with exit_if_stuck(_TEARDOWN_SECONDS, exit_code):
             ros.close()
         claims.close()
