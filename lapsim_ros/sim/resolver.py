@@ -170,7 +170,7 @@ class Resolver:
                 self._clearances.place(move.side, move.pose)
         if not (moves := [move for move in moves if move.pose != move.goal]):
             return
-        count = max(math.ceil(move.travel / SUBSTEP) for move in moves)
+        count = max(1, *(math.ceil(move.travel / SUBSTEP) for move in moves))
         # A hair more than an equal share, so that rounding cannot leave a tool short of its goal.
         share = (1 + 1e-9) / count
         strides = [

@@ -257,3 +257,10 @@ def test_simulated_jaws_that_already_overlap_can_be_drawn_apart(rigs):
     if not rigs:
         assert all(poses[side].insertion < start[side].insertion - 0.01 for side in Side)
         assert tool_gap(description, poses) > 0
+
+
+def test_a_command_too_small_to_be_any_travel_is_no_fault(description):
+    starts = {side: description.neutral(side)._replace(jaw=0.0) for side in Side}
+    requests = {side: Request(pose, pose._replace(jaw=5e-324)) for side, pose in starts.items()}
+    resolved = Resolver(description).resolve(requests, Joints(1, 1, 0.1, 3, 8), 1 / 60)
+    assert resolved[Side.LEFT].pose == pytest.approx(starts[Side.LEFT])
