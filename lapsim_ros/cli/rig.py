@@ -201,4 +201,4 @@ def _ask(prompt: str, meanwhile: Callable[[], None] = lambda: None) -> str:
             line += byte
         else:
             raise LapsimError("this job asks questions; run it in a terminal")
-    return line.decode(errors="replace").strip()
+    return os.fsdecode(line).strip()

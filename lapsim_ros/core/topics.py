@@ -52,6 +52,7 @@ def _sided(name: str, signal: type[T]) -> dict[Side, Topic[T]]:
 
 
 CAMERA_IMAGE = Topic("camera/image_raw", Image)
+CAMERA_JPEG = "camera/image_raw/compressed"  # sensor_msgs/CompressedImage; only ROS carries it
 HANDS = Topic("hands", Hands)
 FLEXION = _sided("flexion", JointState)
 CALIBRATION = Topic("calibration", Calibration, Delivery.LATCHED)

@@ -91,9 +91,9 @@ def _digest(name: str) -> str:
 
 def _identity(pid: int) -> str:
     """Name a process for good: ids are used again, but not with the same start time."""
-    fields = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
+    fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    return f"{pid}_{fields[_START_TIME_FIELD]}_{boot}"
+    return f"{pid}_{int(fields[_START_TIME_FIELD])}_{boot}"
 
 
 def _remove_stale_files(folder: Path) -> None:

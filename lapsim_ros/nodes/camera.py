@@ -132,11 +132,10 @@ class _RosCamera(CameraNode):
     def __init__(self, ports: "RosPorts", settings: CameraSettings) -> None:
         from sensor_msgs.msg import CompressedImage
 
-        from lapsim_ros.runtime.ros.camera_feed import COMPRESSED_TOPIC
         from lapsim_ros.runtime.ros.ports import qos
 
         profile = qos(topics.CAMERA_IMAGE.delivery, sending=True)
-        self._jpegs = ports.node.create_publisher(CompressedImage, COMPRESSED_TOPIC, profile)
+        self._jpegs = ports.node.create_publisher(CompressedImage, topics.CAMERA_JPEG, profile)
         super().__init__(ports, settings)
         keep_off_the_trackers_core()
 

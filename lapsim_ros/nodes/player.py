@@ -29,7 +29,7 @@ _BRIDGE = "servo_bridge"
 
 
 class PlayerNode:
-    """Starts once the nodes that it feeds have been heard."""
+    """Plays a bag, once the nodes that it feeds have been heard."""
 
     def __init__(self, ports: Ports, settings: PlayerSettings) -> None:
         self._ports = ports

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FLUSH_PERIOD = 0.5  # s; with the time to take messages, this bounds what a kill can lose
-COMPRESSED_CAMERA = f"{topics.CAMERA_IMAGE.name}/compressed"
 
 _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
@@ -59,7 +58,7 @@ def recorded_topics(settings: RecorderSettings, namespace: str) -> dict[str, Top
     names = [name for name, topic in own.items() if topic.signal is not Image]
     # `ros2 topic pub --once` sends as soon as one reader matches, and that must be the bridge.
     names.remove(full_name(namespace, topics.ESTOP.name))
-    cameras = (topics.CAMERA_IMAGE.name, COMPRESSED_CAMERA) if settings.camera else ()
+    cameras = (topics.CAMERA_IMAGE.name, topics.CAMERA_JPEG) if settings.camera else ()
     names += (full_name(namespace, name) for name in (*cameras, *settings.topics))
     return {name: own.get(name) for name in names}
 
@@ -68,11 +67,11 @@ def stand_ins(settings: RecorderSettings, namespace: str) -> dict[str, str]:
     """Return the topics to leave out while another, which costs far less, has a publisher."""
     raw = full_name(namespace, topics.CAMERA_IMAGE.name)
     asked_for = raw in (full_name(namespace, name) for name in settings.topics)
-    return {} if asked_for else {raw: full_name(namespace, COMPRESSED_CAMERA)}
+    return {} if asked_for else {raw: full_name(namespace, topics.CAMERA_JPEG)}
 
 
 class RecorderNode:
-    """Is fed through `tap` by the in-process scheduler, and through `record` under ROS."""
+    """Records every attempt. The in-process scheduler feeds `tap`, and ROS feeds `record`."""
 
     def __init__(
         self,

@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol
 
+from lapsim_ros.core.geometry.kinematics import towards
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
-from lapsim_ros.core.types.scene import Obstacle
+from lapsim_ros.core.types.scene import Limit, Obstacle
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.operator.arm import RESULT_SECONDS, Arm, Movement, StuckError
 from lapsim_ros.operator.move import Move, parking_place
@@ -15,7 +16,8 @@ from lapsim_ros.operator.view import View
 
 _FINGER_SECONDS = 0.4  # from open to closed
 _ELBOW_ROOM = 0.03  # m from where the other tool is going
-_BLOCKED_SLACK = 2.0  # times `Move.within`, for a tool that the board keeps from getting nearer
+_BACK_OFF = 0.015  # m
+_BLOCKED_SLACK = 2.0  # times `Move.within`, for a tool that something keeps from getting nearer
 
 
 class Demonstrator(Protocol):
@@ -58,6 +60,9 @@ class MoveDemonstrator:
             yield from _make(arm, job)
         except StuckError:
             self._moves.clear()
+            if job.stop and not arm.view.seen.holds(arm.side):  # Back off, for a fresh approach.
+                away = towards(arm.tool.contact, parking_place(arm.box, arm.side), _BACK_OFF)
+                self._moves.append(Move(arm.side, away, within=_BACK_OFF / 3, stop=False))
             raise
         self._moves.popleft()
 
@@ -78,7 +83,8 @@ def _make(arm: Arm, move: Move) -> Movement:
     target, fingers = arm.misjudged(lambda: Point(*move.point)), arm.fingers
 
     def near_enough() -> float:
-        return move.within * (_BLOCKED_SLACK if arm.touches(Obstacle.BOARD) else 1.0)
+        blocked = arm.touches(Obstacle.BOARD) or {*arm.tool.limits} - {Limit.RATE}
+        return move.within * (_BLOCKED_SLACK if blocked else 1.0)
 
     if move.roll is not None:
         arm.roll = move.roll

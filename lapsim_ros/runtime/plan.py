@@ -28,7 +28,7 @@ from lapsim_ros.runtime.unused_options import unused_options
 
 Sections = Mapping[str, Mapping[str, Any]]
 
-_CORE = ("simulator", "referee", "recorder", "viewer")
+_CORE = tuple(name for name, node in table.TABLE.items() if node.always)
 _MAPPING = ("calibration", "command_mapper")
 _COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor")
 _INPUTS = {

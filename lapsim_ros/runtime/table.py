@@ -13,6 +13,7 @@ class Node(NamedTuple):
     settings: str  # the class that declares its parameters, as module:class below lapsim_ros
     pictures: bool = False  # it may subscribe to pictures, and so receives by shared memory
     real_time: bool = False  # it cannot run on the virtual clock
+    always: bool = False  # it is part of every run and demo, whatever steers
 
 
 TABLE = {
@@ -25,11 +26,11 @@ TABLE = {
     "crtk_bridge": Node("hardware.crtk_settings:CrtkBridgeSettings"),
     "point_visitor": Node("reach.settings:PointVisitorSettings"),
     "player": Node("recording.replay.settings:PlayerSettings"),
-    "simulator": Node("sim.settings:SimulatorSettings"),
+    "simulator": Node("sim.settings:SimulatorSettings", always=True),
     "servo_bridge": Node("hardware.bridge_settings:ServoBridgeSettings", real_time=True),
-    "referee": Node("referee.settings:RefereeSettings"),
-    "recorder": Node("recording.settings:RecorderSettings", pictures=True),
-    "viewer": Node("ui.settings:ViewerSettings", pictures=True),
+    "referee": Node("referee.settings:RefereeSettings", always=True),
+    "recorder": Node("recording.settings:RecorderSettings", pictures=True, always=True),
+    "viewer": Node("ui.settings:ViewerSettings", pictures=True, always=True),
 }
 NODES = tuple(TABLE)
 

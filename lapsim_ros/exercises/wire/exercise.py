@@ -26,7 +26,8 @@ class _Level(NamedTuple):
 # Beyond 74 degrees, the standard ring cannot pass without turning.
 _LEVELS = {PRACTICE: _Level(1, 58, 0.008), STANDARD: _Level(2, 77, 0.006)}
 _SPAN = 0.62  # of the board's width
-_HEIGHT, _RISE = 0.017, 0.002  # m above the board, and up and down from there
+_RISE = 0.0015  # m up and down
+_HEADROOM = 0.001  # m below a ring that hangs at the lowest place
 _SECTIONS = 8
 _NEAR = 0.004  # m along the wire that count as being at a place
 _LONGEST_SKIP = 0.008  # m; a ring that is further ahead must come back before it counts on
@@ -48,7 +49,7 @@ class Wire(Exercise):
         waves, bend, self._ring_radius = _LEVELS[self.level]
         bend = math.radians(self.random.choice((-1, 1)) * (bend + self.random.uniform(0, 5)))
         rise, size = self.random.uniform(-_RISE, _RISE), self.description.board_size
-        middle = self.on_board(0.0, -0.06 * size.y, _HEIGHT)
+        middle = self.on_board(0.0, -0.11 * size.y, 2 * self._ring_radius + _RISE + _HEADROOM)
         self._course = meander(middle, _SPAN * size.x, waves, bend, rise)
         self._middle = self._course.length / 2
         self.total = _SECTIONS

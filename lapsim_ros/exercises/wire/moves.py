@@ -12,19 +12,17 @@ from lapsim_ros.operator.move import Move, outward
 
 _STRIDE = 0.003  # m along the wire between the places aimed at
 _CARRYING_SPEED = 0.015  # m/s
+_LIFT = 0.003  # m
 _AJAR = 0.4  # of the jaws' range
 
 
 def take(seen: Snapshot, side: Side, ring_radius: float, roll: float) -> Iterator[Move]:
-    """Close on the ring: at its top, or if the other tool has that, a little down its near side."""
+    """Close on the top of the ring, beside the other tool if that has it."""
     x, y, z = seen.body("ring").position
-    if seen.holds(side.other):
-        grip = Point(
-            x + outward(side) * 0.005, y - 0.8 * ring_radius, z + 0.6 * ring_radius + 0.004
-        )
-    else:
-        grip = Point(x + outward(side) * 0.001, y, z + ring_radius + 0.004)
-    above = Point(grip.x + outward(side) * 0.004, grip.y, grip.z + 0.008)
+    aside = 0.003 if seen.holds(side.other) else 0.0
+    # Jaws that reach any lower catch on the wire in the bends.
+    grip = Point(x + outward(side) * (0.001 + aside), y - aside, z + ring_radius + 0.0045)
+    above = Point(grip.x + outward(side) * 0.006, grip.y, grip.z + 0.004)
     jaws = seen.tool(side).contact
     yield Move(side, jaws._replace(z=max(jaws.z, above.z)), jaw=_AJAR, roll=roll, within=0.004)
     yield Move(side, above, within=0.003)
@@ -38,6 +36,9 @@ def carry(seen: Snapshot, side: Side, course: Course, goal: float) -> Iterator[M
     facing = math.atan(axis.y / axis.x) if axis.x else 0.0
     to_tool = rotation.inverse(orientation(tool.measured))
     offset = rotation.rotate(to_tool, along(ring.position, tool.contact, -1.0))
+    if seen.touching(side):  # The jaws have caught on the wire, so carry the ring higher.
+        offset = offset._replace(z=offset.z - _LIFT)
+        yield Move(side, tool.contact._replace(z=tool.contact.z + _LIFT), within=_LIFT)
     start = course.locate(ring.position)[0]
     strides = max(1, math.ceil(abs(goal - start) / _STRIDE))
     for stride in range(strides + 1):

@@ -9,11 +9,10 @@ from sensor_msgs import msg as sensor_msgs
 
 from lapsim_ros.core.conversions import images
 from lapsim_ros.core.conversions.convert import seconds
-from lapsim_ros.core.topics import CAMERA_IMAGE
+from lapsim_ros.core.topics import CAMERA_IMAGE, CAMERA_JPEG
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.runtime.ros.ports import RosPorts
 
-COMPRESSED_TOPIC = f"{CAMERA_IMAGE.name}/compressed"
 _LOOK_PERIOD = 0.25  # s between looks at who publishes
 
 
@@ -24,7 +23,7 @@ class _Transport(NamedTuple):
 
 
 _RAW = _Transport(CAMERA_IMAGE.name, sensor_msgs.Image, images.pixels_of)
-_COMPRESSED = _Transport(COMPRESSED_TOPIC, sensor_msgs.CompressedImage, images.pixels_of_compressed)
+_COMPRESSED = _Transport(CAMERA_JPEG, sensor_msgs.CompressedImage, images.pixels_of_compressed)
 _TRANSPORTS = {"auto": (_RAW, _COMPRESSED), "raw": (_RAW,), "compressed": (_COMPRESSED,)}
 
 
