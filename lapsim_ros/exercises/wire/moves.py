@@ -26,7 +26,7 @@ def take(seen: Snapshot, side: Side, ring_radius: float, roll: float) -> Iterato
     jaws = seen.tool(side).contact
     yield Move(side, jaws._replace(z=max(jaws.z, above.z)), jaw=_AJAR, roll=roll, within=0.004)
     yield Move(side, above, within=0.003)
-    yield Move(side, grip, jaw=0.0, speed=0.04)
+    yield Move(side, grip, jaw=0.0, speed=0.04, within=0.002 + aside / 2)
 
 
 def carry(seen: Snapshot, side: Side, course: Course, goal: float) -> Iterator[Move]:
@@ -45,8 +45,8 @@ def carry(seen: Snapshot, side: Side, course: Course, goal: float) -> Iterator[M
         centre, heading = course.at(start + (goal - start) * stride / strides)
         roll = tool.measured.roll + heading - facing
         hanging = rotation.rotate(orientation(tool.measured._replace(roll=roll)), offset)
-        point, stops = along(centre, hanging, -1.0), stride in (0, strides)
-        yield Move(side, point, roll=roll, speed=_CARRYING_SPEED, within=0.003, stop=stops)
+        move = Move(side, along(centre, hanging, -1.0), roll=roll, speed=_CARRYING_SPEED)
+        yield move if stride in (0, strides) else move._replace(within=_STRIDE, stop=False)
 
 
 def let_go(seen: Snapshot, side: Side) -> Iterator[Move]:
