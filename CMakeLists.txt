@@ -6,7 +6,7 @@ option(LAPSIM_PIP "Build for a Python package, whose executables find Python bes
 
 if(NOT LAPSIM_PIP AND "$ENV{ROS_DISTRO}" MATCHES "^(foxy|galactic|humble|iron)$")
   message(FATAL_ERROR "This package needs ROS 2 Jazzy or newer, not $ENV{ROS_DISTRO}. "
-    "Outside the workspace, `make demo PYTHON=python3.11` brings its own; see docs/install.md.")
+    "Outside the workspace, `make demo PYTHON=python3.11` brings its own; see docs/reference/install.md.")
 endif()
 
 find_package(ament_cmake REQUIRED)

@@ -33,8 +33,8 @@ format: setup ## Format the code
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
-docs: setup ## Write docs/parameters.md from the declarations
-	$(BIN)/python scripts/parameter_page.py > docs/parameters.md
+docs: setup ## Write docs/reference/parameters.md from the declarations
+	$(BIN)/python scripts/parameter_page.py > docs/reference/parameters.md
 
 # A distribution's rclpy is built for the system's Python, whichever one is first on PATH.
 deps: PYTHON = /usr/bin/python3

@@ -1,4 +1,4 @@
-# `lapsim run --config config/example.yaml`. docs/parameters.md lists every name.
+# `lapsim run --config config/example.yaml`. docs/reference/parameters.md lists every name.
 
 # Options, as on the command line. A flag wins over the file.
 run:

@@ -26,7 +26,7 @@ if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything 
     sys.exit(
         f"{sys.executable} is too old, and a distribution's rclpy loads in no other Python, so "
         "Humble and Iron cannot build this package; run `make demo PYTHON=python3.11`, "
-        "which brings its own ROS 2 Jazzy (see docs/install.md)"
+        "which brings its own ROS 2 Jazzy (see docs/reference/install.md)"
     )
 sys.path.insert(0, str(SOURCE))
 

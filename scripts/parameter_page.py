@@ -1,4 +1,4 @@
-"""Print docs/parameters.md from the declarations: `make docs`."""
+"""Print docs/reference/parameters.md from the declarations: `make docs`."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Measure the simulator over a demo run in each grasp mode, for docs/simulator.md."""
+"""Measure the simulator over a demo run in each grasp mode, for docs/reference/performance.md."""
 
 import itertools
 import math

@@ -1,5 +1,5 @@
 # Two tools on ten emulated Feetech STS servos.
-# For a real rig, let `lapsim rig calibrate` write a file like this one: see docs/hardware.md.
+# For a real rig, let `lapsim rig calibrate` write a file like this one: see docs/connect-a-rig.md.
 version: 1
 driver: feetech
 port: emulated        # or a device, best by a name that lasts: /dev/serial/by-id/...

@@ -1,5 +1,5 @@
 # A real right tool behind ros2_control's forward position controller; the left one is simulated.
-# Torque limits, homing and a command timeout are the driver's business: see docs/hardware.md.
+# Torque limits, homing and a command timeout are the driver's job: docs/reference/hardware.md.
 version: 1
 driver: ros
 rate: 100  # Hz

@@ -2,7 +2,7 @@
 
 The flow measures motion precisely, but it drifts, and a little of what it sees is skin stretching
 as the fingers move. The landmarks never drift, but they shake, and shift a lot with the fingers.
-For each frame an `Axis` does three things, which docs/method.md explains:
+For each frame an `Axis` does three things, which docs/reference/method.md explains:
 
 1. Measure: take the flow's step, and add what the landmarks saw it miss.
 2. Filter: follow a clear move at once, and a faint one slowly. A faint one that the fingers can

@@ -115,7 +115,7 @@ def _or_colcon() -> str:
     distribution = os.environ.get("ROS_DISTRO", "")
     if distribution in _OLD_DISTRIBUTIONS:
         return f"; a colcon build needs Jazzy or newer, not {distribution.title()}"
-    return ", or build with colcon (see docs/install.md)"
+    return ", or build with colcon (see docs/reference/install.md)"
 
 
 def _loads(library: str) -> bool:

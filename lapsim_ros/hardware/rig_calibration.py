@@ -154,7 +154,7 @@ def rig_file_text(driver: str, port: str, baud: int, tools: dict[Side, dict[str,
     top = {"version": FORMAT_VERSION, "driver": driver, "port": port, "baud": baud}
     content = top | {"torque_at_exit": "hold"} | {str(side): tool for side, tool in tools.items()}
     return (
-        "# Written by `lapsim rig calibrate`. Units are rad and m; docs/hardware.md has each key.\n"
+        "# Written by `lapsim rig calibrate`. Units: rad and m. Keys: docs/reference/hardware.md\n"
         "# max_speed and max_torque start low: raise them once every joint jogs as it should.\n"
         + yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
     )

@@ -52,5 +52,5 @@ def exposure(current: Mapping[str, str], *, network: bool = False) -> str | None
         fix = " and ".join(steps)
     return (
         f"the graph is open to {who}, where anyone can watch the camera, steer the tools and "
-        f"enable servos; to close it, {fix} (see docs/network.md)"
+        f"enable servos; to close it, {fix} (see docs/reference/network.md)"
     )

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from lapsim_ros.core.errors import LapsimError
 
-REINSTALL = "install lapsim_ros again (see docs/install.md)"
+REINSTALL = "install lapsim_ros again (see docs/reference/install.md)"
 
 
 class Verdict(StrEnum):
