@@ -13,6 +13,7 @@ from rosbags.typesys.store import Typestore
 
 from lapsim_ros.core.paths import PACKAGE, share_dir
 
+_parsed = functools.cache(get_types_from_msg)  # both stores need ours, and parsing is slow
 _SEPARATOR = "=" * 80
 # The standard messages that ours contain. Loading all of ROS's would slow every node's start.
 _CONTAINED = {
@@ -80,7 +81,7 @@ def _with_own_types(store: Typestore, others: dict[str, str]) -> Typestore:
     texts = others | {f"{PACKAGE}/msg/{path.stem}": path.read_text("utf-8") for path in paths}
     types: dict[str, Any] = {}
     for name, text in texts.items():
-        types |= get_types_from_msg(text, name)
+        types |= _parsed(text, name)
     store.register(types)
     return store
 
