@@ -1,3 +1,3 @@
 # Another colour for one geom of the SceneModel.
-string name     # as in its Shape
+string name     # a Shape's name, or its body's
 float64[] rgba  # four values from 0 to 1; an alpha of 0 hides it

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from lapsim_ros.core.types.scoring import NO_METRICS
 from lapsim_ros.recording.result_file import SavedResult
 from lapsim_ros.sim.settings import STANDARD
 
@@ -50,6 +51,7 @@ def setup_of(saved: SavedResult) -> dict[str, str]:
         "condition": trial.condition,
         "simulated_operator": json.dumps(saved.simulated_operator),
         "replayed": json.dumps(saved.replayed),
+        **({} if saved.metrics.title == NO_METRICS.title else {"exercise": saved.metrics.title}),
         **bearing,
     }
 

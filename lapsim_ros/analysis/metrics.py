@@ -100,8 +100,12 @@ def tip_tracks(
 
 def _lifts_and_placements(events: Iterable[TaskEvent]) -> Iterator[tuple[TaskEvent, TaskEvent]]:
     lifts: dict[int | str, TaskEvent] = {}
+    last_taken: dict[str, str] = {}  # by side, and under "" by either
     for event in events:
-        key = event.side if event.ring == NO_INDEX else event.ring  # other objects have no number
+        if event.kind is EventKind.GRASP:
+            last_taken[event.side] = last_taken[""] = event.text
+        # An object with no number is named by its grasps alone.
+        key = last_taken.get(event.side, "") if event.ring == NO_INDEX else event.ring
         if event.kind is EventKind.GRASP:
             lifts.setdefault(key, event)
         elif event.kind is EventKind.TRANSFER and key in lifts:

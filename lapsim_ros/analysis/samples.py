@@ -107,6 +107,7 @@ def load_recording(path: Path) -> Recording:
             events = tuple(event for event in heard if event.attempt == result.trial.attempt)
         models = (model for *_, model in bag.signals(topics.SCENE_MODEL))
         own = [model for model in models if model.simulator_id == result.simulator_id]
+        own = [model for model in own if model.first_step <= result.last_step]
         columns = bag.columns({topics.SCENE: _SCENE_FIELDS, topics.HANDS: ()}, start, end)
     scenes = _of_attempt(columns[topics.SCENE], result)
     samples = _samples(scenes, columns[topics.HANDS]["time"], events)

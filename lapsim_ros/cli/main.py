@@ -12,6 +12,7 @@ from typing import NoReturn
 from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
 from lapsim_ros.core.paths import package_version
 from lapsim_ros.core.system import require_one_ros
+from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.runtime.environment import THREAD_LIMITS
 
 # Each is a module here with `add_arguments` and `run`, imported only when it is asked for.
@@ -46,7 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger = logging.getLogger("lapsim")
     logger.handlers, logger.level, logger.propagate = [handler], logging.INFO, False
     try:
-        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+        with errors_as_one_line():
+            return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except LapsimError as error:
         sys.stderr.write(f"lapsim: {error}\n")
         return BAD_INPUT_EXIT_CODE

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.task_files import MODULE_PREFIX
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.core.yaml_file import prefix_errors
 from lapsim_ros.exercises.exercise import Exercise
@@ -22,7 +23,7 @@ BUILT_IN = {
     "wire": "wire.exercise:Wire",
     "fls": "peg_transfer.fls:Fls",
 }
-_NO_FILE_MAY_HAVE = ("beginner", "structured", "fls")  # A lab may have used any later name.
+_FIRST_TASKS = ("beginner", "structured", "fls")  # A lab's `Task` file may have any later name.
 ANY_PEG_TASK = "structured"  # for the nodes to which they are all alike
 
 
@@ -54,9 +55,10 @@ def as_exercise(given: object) -> type[Exercise]:
 
 @functools.cache
 def _load(path: Path) -> type[Exercise]:
-    if path.stem.lower() in _NO_FILE_MAY_HAVE:
-        raise LapsimError(f"{path}: results would pass for the built-in task's; rename the file")
-    spec = importlib.util.spec_from_file_location(f"lapsim_task_{path.stem}", path)
+    taken = LapsimError(f"{path}: results would pass for the built-in task's; rename the file")
+    if path.stem.lower() in _FIRST_TASKS:
+        raise taken
+    spec = importlib.util.spec_from_file_location(MODULE_PREFIX + path.stem, path)
     if spec is None or spec.loader is None or not path.is_file():
         raise LapsimError(f"{path}: there is no such task file; check the path")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -74,5 +76,7 @@ def _load(path: Path) -> type[Exercise]:
         raise LapsimError(
             f"{path}: it defines {len(classes)} subclasses of Task or Exercise; define exactly one"
         )
+    if path.stem.lower() in BUILT_IN and issubclass(classes[0], Exercise):
+        raise taken
     with prefix_errors(str(path)):
         return as_exercise(classes[0])

@@ -1,15 +1,17 @@
 """Refuse before a run starts what an exercise could not be played with."""
 
 import inspect
-import re
+from numbers import Real
 
 from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.task_files import each, errors_as_one_line
+from lapsim_ros.core.types.scoring import Circle, Metric, Tint
 from lapsim_ros.exercises.exercise import Exercise
-from lapsim_ros.sim.exercise_model import free_bodies
+from lapsim_ros.sim.exercise_model import free_bodies, parse
 from lapsim_ros.sim.mechanics import Setup
-from lapsim_ros.sim.settings import SimulatorSettings
+from lapsim_ros.sim.settings import LEVELS, STANDARD, SimulatorSettings
 
-_METRIC_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_COLLISION_BITS = ("contype", "conaffinity")
 
 
 def check_hands(exercise: type[Exercise], name: str, hands: str) -> None:
@@ -23,22 +25,35 @@ def check_exercise(exercise: type[Exercise], name: str, settings: SimulatorSetti
     if settings.grasp not in exercise.grasp_modes:
         fix = suggest("", exercise.grasp_modes)
         raise LapsimError(f"task '{name}' cannot be played with --grasp {settings.grasp}; {fix}")
-    try:
-        trial = exercise(Setup(exercise.describe_box(settings), settings.level, settings.seed))
-        for method in (method for method, _ in inspect.getmembers(Exercise, inspect.isroutine)):
-            if not callable(getattr(trial, method)):
-                raise LapsimError(f"task '{name}' uses the name '{method}' of a method; rename it")
-        free_bodies(trial.model())
-        metrics = [metric.name for metric in trial.metrics()]
-    except LapsimError:
-        raise
-    except Exception as error:  # noqa: BLE001 - a lab's file may fail in any way
-        raise LapsimError(
-            f"task '{name}' cannot be set up: {type(error).__name__}: {error}; fix the task file"
-        ) from None
-    for metric in metrics:
-        if not _METRIC_NAME.fullmatch(metric) or metrics.count(metric) > 1:
-            raise LapsimError(
-                f"task '{name}' has a metric called '{metric}'; "
-                "give each its own name, of lower-case letters, digits and _"
-            )
+    if not exercise.has_object_states:
+        return
+    setup = Setup(exercise.describe_box(settings), settings.level, settings.seed)
+    with errors_as_one_line():
+        fault = _fault_of(exercise(setup), exercise(setup))
+    if fault:
+        raise LapsimError(f"task '{name}' {fault}")
+
+
+def _fault_of(trial: Exercise, twin: Exercise) -> str:
+    """Word the first mistake that shows before play, with its fix."""
+    for method, _ in inspect.getmembers(Exercise, inspect.isroutine):
+        if not callable(getattr(trial, method)):
+            return f"uses the name '{method}' of a method; rename it"
+    model = trial.model()
+    free_bodies(model)
+    bits = {geom.get(key, "0") for geom in parse(model).iter() for key in _COLLISION_BITS}
+    names = [metric.name for metric in each(trial.metrics(), Metric, "metrics")]
+    marks, twins_marks = (each(one.marks(), Tint | Circle, "marks") for one in (trial, twin))
+    faults = {
+        "sets contype or conaffinity, which the box needs for itself; leave them out, or use "
+        'class="visual"': bits != {"0"},
+        "has two metrics of one name; rename one": len({*names}) < len(names),
+        "comes out differently each time; take all chance from self.random": (
+            (model, marks) != (twin.model(), twins_marks)
+        ),
+        f"has the levels {trial.levels}; give it {LEVELS} or leave them out": (
+            not {STANDARD} <= {*trial.levels} <= {*LEVELS}
+        ),
+        "needs a number for time_limit; 0 is none": not isinstance(trial.time_limit, Real),
+    }
+    return next((fault for fault, found in faults.items() if found), "")

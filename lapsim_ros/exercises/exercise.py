@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lapsim_ros.core.task_files import each
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
@@ -22,6 +23,8 @@ from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 
 if TYPE_CHECKING:
     from lapsim_ros.operator.demonstrator import Demonstrator
+
+_VIEWED_BOARD = (0.106, 0.086)  # m; the width and depth that the endoscope is set up to show
 
 
 class Exercise(ABC):
@@ -51,7 +54,7 @@ class Exercise(ABC):
     def __init__(self, setup: Setup) -> None:
         self.description = setup.description
         self.level = setup.level if setup.level in self.levels else STANDARD
-        self.random = random.Random(setup.seed)
+        self.random = random.Random(str(setup.layout_seed))
         self.completed = self.total = 0
         self.seconds = 0.0
         self._setup = setup
@@ -137,6 +140,11 @@ class Exercise(ABC):
         """Return the box's geometry, with a bare board."""
         return replace(settings.box.describe(settings.grasp), seats=())
 
+    def layout_size(self) -> tuple[float, float]:
+        """Return the width and depth to lay out on; a larger board brings no more reach."""
+        width, depth = map(min, self.description.board_size, _VIEWED_BOARD)
+        return width, depth
+
     def hand_tools(self) -> tuple[Tool, ...]:
         """Return the left tool and the right one."""
         box = self.description
@@ -174,7 +182,7 @@ class Exercise(ABC):
         """Yield the events of a step in which the tools may move."""
         if started:
             yield from self._grasps(seen)
-            yield from self.update(seen) or ()
+            yield from each(self.update(seen), Event, "update")
 
     def fill_in_directive(self, directive: Directive) -> Directive:
         """Add what the rules ask of the simulator."""

@@ -106,7 +106,8 @@ class RefereeNode:
 
     def _on_step(self, seen: Snapshot) -> None:
         self._last_scene_at = self._ports.steady()
-        if not self._description or (self._exercise.has_object_states and not self._model):
+        # Only the peg board is whole without its model, as from a lab's own simulator.
+        if not self._description or not (self._model or self._description.seats):
             return
         setup = Setup.of(self._description, self._model)
         if self._referee:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lapsim_ros.core import topics
-from lapsim_ros.core.geometry.fit import misfits
+from lapsim_ros.core.geometry.fit import misfits, out_of_reach
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import JOINT_NAMES, Side
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
@@ -88,7 +88,11 @@ class SimulatorNode:
         scene = seen.scene
         if self._session.mjcf != self._announced_mjcf:
             self._announced_mjcf = self._session.mjcf
-            self._models.publish(self._session.model())
+            self._models.publish(model := self._session.model())
+            if seen.objects is not NO_OBJECTS and (
+                far := out_of_reach(self._session.description, model, seen.objects)
+            ):
+                self._ports.log(far, Level.WARN)
         if seen.objects is not NO_OBJECTS:
             self._objects.publish(seen.objects)
         position = (*scene.left.measured, *scene.right.measured)

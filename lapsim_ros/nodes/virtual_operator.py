@@ -1,6 +1,7 @@
 """The `virtual_operator` node: a simulated person, in place of camera and hand tracker."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +49,8 @@ class VirtualOperatorNode:
         ports.report(Level.OK, f"simulated operator '{settings.operator}'", seed=settings.seed)
 
     def _demonstrator(self, view: View) -> Demonstrator:
-        return self._exercise(Setup.of(view.box, view.model)).make_demonstrator()
+        setup = replace(Setup.of(view.box, view.model), attempt=view.task.trial.attempt)
+        return self._exercise(setup).make_demonstrator()
 
     def _show(self, signal: Visible) -> None:
         self.operator.show(signal, self._ports.steady())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol
 
 from lapsim_ros.core.geometry.kinematics import towards
+from lapsim_ros.core.task_files import each
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import Limit, Obstacle
@@ -47,7 +48,10 @@ class MoveDemonstrator:
     ) -> dict[Side, Move | None]:
         """Give the next move to its hand, and ask for more when there is none."""
         if not self._moves:
-            self._moves.extend(self._plan(view.seen, view.task))
+            moves = each(self._plan(view.seen, view.task), Move, "demonstrate")
+            self._moves.extend(
+                move._replace(point=Point(*map(float, move.point))) for move in moves
+            )
         move = self._moves[0] if self._moves else None
         return {side: move if move and move.side == side else None for side in Side}
 
@@ -80,7 +84,7 @@ class MoveDemonstrator:
 
 
 def _make(arm: Arm, move: Move) -> Movement:
-    target, fingers = arm.misjudged(lambda: Point(*move.point)), arm.fingers
+    target, fingers = arm.misjudged(lambda: move.point), arm.fingers
 
     def near_enough() -> float:
         blocked = arm.touches(Obstacle.BOARD) or {*arm.tool.limits} - {Limit.RATE}

@@ -23,11 +23,11 @@ class Move(NamedTuple):
 
 def outward(side: Side) -> float:
     """Return the sign of x that points to a tool's own side."""
-    return -1.0 if side is Side.LEFT else 1.0
+    return -1.0 if side == Side.LEFT else 1.0
 
 
 def parking_place(box: Description, side: Side) -> Point:
     """Return where a tool is out of the other's way."""
-    edge = box.workspace_low.x if side is Side.LEFT else box.workspace_high.x
+    edge = box.workspace_low.x if side == Side.LEFT else box.workspace_high.x
     x = edge - outward(side) * _PARKING_INSET
     return Point(x, box.board_top.y, box.board_top.z + box.peg_height + _PARKING_HEIGHT)

@@ -177,7 +177,8 @@ class Referee:
         return Reply(True, f"Now practising: {self.roster.participant}")
 
     def _begin(self, attempt: int) -> None:
-        setup = replace(self.setup, dominant_hand=Side(self._settings.dominant_hand))
+        hand = Side(self._settings.dominant_hand)
+        setup = replace(self.setup, attempt=attempt, dominant_hand=hand)
         self._scorer = Scorer(self._exercise(setup), self.roster.trial(attempt))
         self._live = self._paused = False
 
@@ -206,4 +207,4 @@ class Referee:
         if self.phase is Phase.FINISHED and self._settings.trials:
             more = not self.roster.all_done
             return "The next trial starts soon" if more else "All trials are done"
-        return "" if self.phase is Phase.FINISHED else self._scorer.exercise.prompt()
+        return "" if self.phase is Phase.FINISHED else str(self._scorer.exercise.prompt() or "")

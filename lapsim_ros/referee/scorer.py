@@ -1,11 +1,11 @@
 """Score one attempt from its scenes alone, in scene time, so that a bag scores the same again."""
 
-import math
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Generic, TypeVar
 
+from lapsim_ros.core.task_files import each
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import Scene
@@ -111,12 +111,12 @@ class Scorer:
             last_step=scene.step if scene else 0,
             title=exercise.exercise_name().replace("_", " ").capitalize(),
             counted=exercise.counted,
-            metrics=tuple(map(_in_floats, exercise.metrics())),
+            metrics=tuple(each(exercise.metrics(), Metric, "metrics")),
         )
 
     def marks(self) -> TaskMarks:
         """Return what the exercise singles out, unstamped."""
-        marks = list(self.exercise.marks())
+        marks = each(self.exercise.marks(), Tint | Circle, "marks")
         return TaskMarks(
             attempt=self.trial.attempt,
             tints=tuple(mark for mark in marks if isinstance(mark, Tint)),
@@ -224,10 +224,3 @@ class Scorer:
             pause_intervals_truncated=self._pauses.truncated,
         )
         return [last]
-
-
-def _in_floats(metric: Metric) -> Metric:
-    """Return a metric as its message will have it, whatever kind of number the rules gave."""
-    value: float | None = metric.value
-    defined = value is not None and math.isfinite(value)
-    return replace(metric, value=float(metric.value) if defined else math.nan)

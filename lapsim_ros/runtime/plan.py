@@ -101,6 +101,7 @@ def make_plan(
     base: Sections | None = None,
     nodes: tuple[str, ...] | None = None,
     outer_namespace: str = "",
+    exercise: type[Exercise] | None = None,
 ) -> Plan:
     """Plan a `run`, `demo` or `replay`, or raise `LapsimError`.
 
@@ -111,6 +112,7 @@ def make_plan(
         base: Node parameters that the config file wins over, such as a bag's.
         nodes: The nodes to run, where the caller knows better than the mode.
         outer_namespace: What a launch file puts in front of the `namespace` option.
+        exercise: What to play, where the caller has the class; `task` is then only its name.
     """
     flags = _checked_flags(mode, given)
     config = Config({}, [])
@@ -130,10 +132,9 @@ def make_plan(
     here = _on_this_host(graph, chosen.get("only", ()))
     implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
     task = sections["referee"]["task"]
-    exercise = _exercise(task, here)
-    if exercise and exercise.has_object_states:
-        implied["simulator"]["exercise"] = task
-        implied["virtual_operator"] = {"exercise": task}
+    exercise = exercise or _exercise(task, here)
+    if exercise:
+        _tell_the_exercise(exercise, task, sections)
     implied["recorder"] = {
         "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
     }
@@ -197,6 +198,22 @@ def _exercise(task: str, here: list[str]) -> type[Exercise] | None:
     ):
         return find_exercise(task)
     return None
+
+
+def _tell_the_exercise(
+    exercise: type[Exercise], task: str, sections: dict[str, dict[str, Any]]
+) -> None:
+    """Give the other nodes the referee's exercise, at a level that it has."""
+    for node in ("simulator", "virtual_operator"):
+        own = sections[node].get("exercise")
+        if own and find_exercise(own).exercise_name() != exercise.exercise_name():
+            raise LapsimError(
+                f"{node} is set to the exercise '{own}', but the task is '{task}'; "
+                "leave that setting out, and choose with --task"
+            )
+        sections[node]["exercise"] = task if exercise.has_object_states else ""
+    if sections["simulator"]["level"] not in exercise.levels:
+        del sections["simulator"]["level"]
 
 
 def _check_playable(exercise: type[Exercise], name: str, settings: Mapping[str, Any]) -> None:

@@ -68,6 +68,7 @@ def plan_replay(
         source = _source(run.bag, player, given, compute=compute)
         recorded_calibration = has_calibration(run.bag)
         base = _inherited(recorded_settings(run.bag))
+        base["simulator"] |= _first_layout(run, base["simulator"].get("seed", 0))
     task = str(base["referee"].get("task", ""))
     if task.endswith(".py") and source != "scene" and not given.get("task"):
         raise LapsimError(
@@ -97,6 +98,7 @@ def repeats_exactly(plan: Plan, run: Run) -> SimulatorSettings | None:
     recorded = recorded_settings(run.bag)
     simulator = build(SimulatorSettings, _known("simulator", recorded.get("simulator", {})))
     then, now = flatten(simulator), flatten(plan.nodes["simulator"])
+    then |= _first_layout(run, simulator.seed)
     if any(then[name] != now[name] for name in now.keys() - set(_NOT_INHERITED["simulator"])):
         return None
     then, now = recorded.get("referee", {}), flatten(plan.nodes["referee"])
@@ -142,6 +144,14 @@ def _inherited(recorded: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str,
             and (tuple(value) if isinstance(value, list) else value) != usual[name]
         }
     return base
+
+
+def _first_layout(run: Run, seed: object) -> dict[str, int]:
+    """Return the seed that gives a replay's first attempt the layout of the bag's first."""
+    status = run.bag.first(topics.TASK_STATUS)
+    if not (status and run.bag.has(topics.OBJECTS) and isinstance(seed, int)):
+        return {}
+    return {"seed": seed + status.trial.attempt - 1}
 
 
 def _known(node: str, values: Mapping[str, Any]) -> dict[str, Any]:

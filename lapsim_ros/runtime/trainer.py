@@ -18,11 +18,9 @@ from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import Metric
 from lapsim_ros.core.types.task import TaskEvent, TaskResult, TaskStatus
 from lapsim_ros.exercises.catalogue import as_exercise, find_exercise
-from lapsim_ros.exercises.checks import check_exercise
 from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.exercises.peg_transfer.task import Task
 from lapsim_ros.referee.referee import Referee
-from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.sim.gate import fault_in
 from lapsim_ros.sim.inputs import TIMESTEP, StepInputs, ToolInputs
@@ -74,8 +72,7 @@ class Trainer:
         self._name, exercise = "", None
         if not isinstance(task, str | os.PathLike | None):
             exercise, self._name = as_exercise(task), task.__name__
-            # The plan needs a name, and a config file's own task must not be loaded in vain.
-            task = RefereeSettings.task
+            task = self._name
         options: dict[str, object] = {
             "task": task,
             "grasp": grasp,
@@ -88,10 +85,9 @@ class Trainer:
             for name, value in options.items()
             if value is not None
         }
-        self._settings = make_plan("run", given | {"input": "external", "rig": ""}).nodes
+        given |= {"input": "external", "rig": ""}
+        self._settings = make_plan("run", given, exercise=exercise).nodes
         self._exercise = exercise or find_exercise(self._settings["referee"].task)
-        if exercise:
-            check_exercise(exercise, self._name, self._settings["simulator"])
         self._session = self._new_session(None)
         self._physics_steps = round(1 / (_RATE.check(rate) * TIMESTEP))
         self._referee: Referee | None = None

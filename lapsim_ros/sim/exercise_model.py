@@ -28,6 +28,12 @@ def parse(mjcf: str) -> ET.Element:
             raise LapsimError(
                 f"the exercise's model has <{section.tag}>; use only <{'>, <'.join(SECTIONS)}>"
             )
+    for default in root.iterfind("default/*"):
+        if default.tag != "default":
+            raise LapsimError(
+                f"the exercise's model has a default <{default.tag}> that would change the box "
+                'too; put it in a <default class="...">'
+            )
     for element in root.iter():
         if any(name.startswith("file") for name in element.attrib):
             raise LapsimError(

@@ -23,8 +23,14 @@ class Setup:
     description: Description
     level: str = STANDARD
     seed: int = 0
+    attempt: int = 1
     directive: Directive = field(default_factory=Directive)  # known to the simulator alone
-    dominant_hand: Side = Side.RIGHT  # known to the referee alone
+    dominant_hand: Side | None = None  # known to the referee alone
+
+    @property
+    def layout_seed(self) -> int:
+        """Each attempt takes the next seed, so that nobody learns a layout by heart."""
+        return self.seed + self.attempt - 1 if self.attempt > 1 else self.seed
 
     @classmethod
     def of(cls, description: Description, model: SceneModel | None) -> "Setup":

@@ -134,7 +134,8 @@ class Session:
             if side not in self._rigs:
                 self._resolved[side] = Resolution(description.neutral(side))
         poses = {side: self._felt_pose(side) for side in Side}
-        self._exercise = self._exercise_type(replace(self.setup, directive=directive))
+        setup = replace(self.setup, attempt=directive.attempt, directive=directive)
+        self._exercise = self._exercise_type(setup)
         self.mjcf = self._exercise.model()
         start = Start(self._boxes, poses, self.mjcf, self._relieve_jaws)
         self._mechanics = self._exercise.make_mechanics(start)

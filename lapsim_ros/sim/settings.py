@@ -47,7 +47,9 @@ class SimulatorSettings:
 
     exercise: str = param("", "The exercise, by name or as a .py file; empty for peg transfer")
     level: str = param(STANDARD, "How hard the exercise is", choices=LEVELS)
-    seed: int = param(0, "Seed of the layout, and of a demo's operator", low=0, high=2**31 - 1)
+    seed: int = param(
+        0, "Seed of the first layout, and of a demo's operator", low=0, high=2**31 - 1
+    )
     vary_layout: bool = param(False, "Let the seed move the pegs of peg transfer too")
     grasp: str = param("assisted", "How jaws hold objects", choices=GRASP_MODES)
     rate: float = param(60.0, "Steps a second", unit="Hz", low=20.0, high=240.0)

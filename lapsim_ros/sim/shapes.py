@@ -8,7 +8,7 @@ import mujoco
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along
-from lapsim_ros.core.types.basics import Point, Quaternion
+from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.model import Shape, ShapeKind
 from lapsim_ros.sim import exercise_model
 from lapsim_ros.sim.mjcf import scalar_last
@@ -22,9 +22,7 @@ def compile_model(root: ET.Element) -> mujoco.MjModel:
     try:
         return mujoco.MjModel.from_xml_string(ET.tostring(root, encoding="unicode"))
     except ValueError as error:
-        cause = " ".join(str(error).split()).rpartition(", line ")[0] or " ".join(
-            str(error).split()
-        )
+        cause = " ".join(str(error).split()).partition(", line ")[0]  # a line of the joined text
         raise LapsimError(f"MuJoCo refuses the exercise's model ({cause}); correct it") from None
 
 
@@ -60,7 +58,8 @@ def _shape(model: mujoco.MjModel, data: mujoco.MjData, index: int, tori: set[str
         orientation = rotation.compose(orientation, rotation.inverse(own_turn))
         kind, extent = ShapeKind.TORUS, [max(extent), max(extent), min(extent)]
     else:
-        position = along(position, _turned(orientation, model.geom_aabb[index, :3].tolist()), 1.0)
+        centre = Point(*model.geom_aabb[index, :3].tolist())
+        position = along(position, rotation.rotate(orientation, centre), 1.0)
     root = model.body(model.body_rootid[geom.bodyid[0]])
     painted = geom.matid[0] >= 0 and geom.rgba.tolist() == [0.5, 0.5, 0.5, 1.0]
     return Shape(
@@ -72,7 +71,3 @@ def _shape(model: mujoco.MjModel, data: mujoco.MjData, index: int, tori: set[str
         size=Point(*extent),
         rgba=tuple((model.mat_rgba[geom.matid[0]] if painted else geom.rgba).tolist()),
     )
-
-
-def _turned(orientation: Quaternion, vector: list[float]) -> Point:
-    return rotation.rotate(orientation, Point(*vector))

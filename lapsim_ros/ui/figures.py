@@ -13,7 +13,7 @@ def count(totals: Totals) -> str:
 
 def own_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
     """Return the exercise's own figures by name, or for a run without any the usual counts."""
-    usual = Metric("hand-offs", totals.handoffs), Metric("drops", totals.drops)
+    usual = Metric("handoffs", totals.handoffs, label="hand-offs"), Metric("drops", totals.drops)
     shown = (metric for metric in metrics.metrics or usual if metric.name != "time")
     return {metric.title: " ".join(filter(None, metric.shown())) for metric in shown}
 

@@ -43,12 +43,13 @@ def scene_view(situation: Situation, *, aids: bool) -> SceneView | None:
     else:
         objects = peg_transfer.objects_of(scene)
         marks = peg_transfer.marks_of(description, scene, situation.goals)
+    tints = {tint.name: tint.rgba for tint in marks.tints}
     view = SceneView(
         description,
         model,
         scene,
         objects,
-        {tint.name: tint.rgba for tint in marks.tints},
+        {s.name: rgba for s in model.shapes if (rgba := tints.get(s.name) or tints.get(s.body))},
         tuple(circle for circle in marks.circles if aids or not circle.is_aid),
         aids,
     )

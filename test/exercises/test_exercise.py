@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from lapsim_ros.api import Event, Exercise, LapsimError, Metric, Side, Task, Tra
 from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import Codec
 from lapsim_ros.core.geometry import rotation
+from lapsim_ros.core.parameters import build
 from lapsim_ros.core.types.model import DeformableModel
 from lapsim_ros.core.types.objects import DeformableState
 from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.nodes.simulator import SimulatorNode
+from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.runtime.scheduler import Scheduler
@@ -214,6 +217,10 @@ def test_a_thread_that_the_step_hook_cuts_reaches_the_rules_the_wire_and_the_pic
     [
         ("<mujoco>", "not XML"),
         (None, "return MJCF text"),
+        (
+            "<mujoco><default><geom rgba='1 0 0 1'/></default></mujoco>",
+            "put it in a <default class",
+        ),
         ("<body/>", "put it in <mujoco><worldbody>"),
         ("<mujoco><option timestep='1'/></mujoco>", "use only <default>"),
         ("<mujoco><asset><mesh file='a.stl'/></asset></mujoco>", "write its data into the model"),
@@ -236,6 +243,17 @@ def test_a_bad_model_gets_one_line_with_the_fix(mjcf, fix):
         (('Metric\\("miss"', 'Metric("Miss (mm)"'), (), "lower-case letters"),
         (("self.total = 1", "self.total = one"), (), "NameError"),
         (("self.total = 1", "self.step = 1"), (), "uses the name 'step'"),
+        (
+            ("self.completed, self.miss = 1", "self.completed, self.miss = 1 / 0"),
+            (),
+            "mine.py, line 40",
+        ),
+        (("0.3, 0.8, 0.4, 1.0", "80, 200, 100"), (), "from 0 to 1"),
+        ((r'Event.success\("Parked"\)', '"Parked"'), (), "have it yield Event"),
+        ((r"self\.random", '__import__("random")'), (), "take all chance from self.random"),
+        (("mass=", 'contype="1" mass='), (), "leave them out"),
+        (("90.0", "None"), (), "a number for time_limit"),
+        (("90.0", '90.0; levels = ("easy",)'), (), "'practice', 'standard'"),
         (("def prompt", "def say"), (), "add the methods prompt"),
         (("90.0", "90.0"), ("--grasp", "snap"), "use one of: assisted, friction"),
     ],
@@ -243,9 +261,72 @@ def test_a_bad_model_gets_one_line_with_the_fix(mjcf, fix):
 def test_a_demo_that_cannot_be_played_says_why_and_ends(change, options, fix, tmp_path, capsys):
     task, out = variant(tmp_path, change), tmp_path / "out"
     assert lapsim("demo", "--fast", "--task", task, "--out", out, *options) == 2
-    (line,) = capsys.readouterr().err.splitlines()
+    *before, line = capsys.readouterr().err.splitlines()
     assert fix in line
-    assert not out.exists()
+    assert "Traceback" not in "".join(before)
+    assert (out / "result.json").exists() if before else not out.exists()
+
+
+def test_plain_tuples_arrays_strings_and_returned_values_do_as_well(tmp_path):
+    task = variant(
+        tmp_path,
+        ("import math", "import math, numpy"),
+        (r"yield Circle\(self.spot", "return Circle(numpy.array(self.spot)"),
+        (", 1.0\\)\\)", "))"),
+        ("yield Event", "return Event"),
+        ("Side.LEFT", '"left"'),
+        (r"here._replace\(z=goal.z \+ HOVER\)", "numpy.array([*here[:2], goal.z + HOVER])"),
+    )
+    for name, file in (("mine", task), ("clean", EXAMPLE)):
+        assert lapsim("demo", "--fast", "--task", file, "--out", tmp_path / name) == 0
+    assert (
+        result_in(tmp_path / "mine")["tip_samples"] == result_in(tmp_path / "clean")["tip_samples"]
+    )
+    (transfer,) = api.load_run(tmp_path / "mine").transfers
+    assert transfer["left_sparc"] < 0
+
+
+def test_each_attempt_has_the_next_layout_also_when_it_is_played_again(tmp_path):
+    run, again = tmp_path / "run", tmp_path / "again"
+    assert lapsim("demo", "--fast", "--task", EXAMPLE, "--trials", 2, "--out", run) == 0
+    second = run / "attempt-2"
+    assert replay(second, "--fast", "--task", EXAMPLE, "--without", "recorder") == 0
+    assert replay(second, "--fast", "--task", EXAMPLE, "--from", "hands", "--out", again) == 0
+    spots = [Bag(each / "bag").last(topics.TASK_MARKS).circles for each in (run, second, again)]
+    assert spots[0] != spots[1] == spots[2]
+    assert result_in(second)["outcome"] == "COMPLETE"
+
+
+def test_a_file_of_a_drills_name_is_never_taken_for_the_drill(tmp_path):
+    with pytest.raises(LapsimError, match="rename the file"):
+        Trainer(shutil.copy(EXAMPLE, tmp_path / "beans.py"))
+    released = shutil.copy(EXAMPLE.with_name("first_row.py"), tmp_path / "wire.py")
+    assert Trainer(released).reset().status.trial.task == "wire"
+
+
+def test_a_level_that_the_task_lacks_is_not_recorded_and_a_class_gets_its_own():
+    assert make_plan("run", {"level": "practice"}).nodes["simulator"].level == "standard"
+    leveled = type("Leveled", (Rod,), {"levels": ("practice", "standard")})
+    assert Player(leveled, level="practice").exercise.level == "practice"
+
+
+def test_a_config_file_cannot_give_the_simulator_another_exercise(tmp_path):
+    (tmp_path / "c.yaml").write_text("simulator: {exercise: beans}")
+    with pytest.raises(LapsimError, match="choose with --task"):
+        make_plan("demo", {"config": str(tmp_path / "c.yaml")})
+
+
+@pytest.mark.parametrize("task", ["targets", "beans", "wire"])
+def test_a_larger_board_changes_no_drill_and_a_narrow_view_is_named(task, tmp_path, caplog):
+    (tmp_path / "c.yaml").write_text("simulator: {box.board.size: [0.2, 0.15, 0.008]}")
+    large, usual = Trainer(task, config=tmp_path / "c.yaml"), Trainer(task)
+    assert large._session.mjcf == usual._session.mjcf
+    for fov, warns in ((0.548, False), (0.2, True)):
+        scheduler = Scheduler()
+        settings = build(SimulatorSettings, {"exercise": task, "box.endoscope.fov": fov})
+        scheduler.add("simulator", SimulatorNode, settings)
+        scheduler.run(0.1)
+        assert ("out of view or reach" in caplog.text) == warns
 
 
 def test_an_exercise_with_no_demonstrator_can_still_be_run(tmp_path):
@@ -333,9 +414,23 @@ def test_a_task_with_no_rings_has_a_time_and_a_path():
     assert player.seen.result.totals.left_path > 0.015
 
 
+def test_a_task_is_made_once_for_each_attempt_and_keeps_its_own_names():
+    made = []
+
+    class Counting(NoRings):
+        def __init__(self, *given):
+            super().__init__(*given)
+            self.starts = made.append(self)
+
+    trainer = Trainer(Counting)
+    for seed in np.arange(3):
+        assert trainer.reset(seed).status.phase == "RUNNING"
+    assert len(made) == 3
+
+
 def test_a_task_can_start_the_clock_itself():
     class Late(NoRings):
-        def starts(self, scene):
+        def starts_the_clock(self, scene):
             return scene.right.contact.x > 0.03
 
     player = Player(Late)

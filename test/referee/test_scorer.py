@@ -5,7 +5,6 @@ import pytest
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.scene import Contact, Obstacle, RingStatus
 from lapsim_ros.core.types.task import EventKind, Outcome
-from lapsim_ros.exercises.catalogue import BUILT_IN
 from lapsim_ros.referee import scorer as scoring
 
 LEFT, RIGHT = Side
@@ -29,7 +28,7 @@ def touch(other, force=0.0, index=-1, tool=LEFT):
     return Contact(tool=tool, other=other, index=index, position=Point(0, 0, 0), force=force)
 
 
-@pytest.mark.parametrize("task", BUILT_IN)
+@pytest.mark.parametrize("task", ["beginner", "structured", "fls"])
 def test_clock_starts_with_the_whole_tick_of_the_first_grasp(play, task):
     scorer, script = play(task)
     script.wait(2)
@@ -41,7 +40,7 @@ def test_clock_starts_with_the_whole_tick_of_the_first_grasp(play, task):
     assert scorer.totals().left_path == 0
 
 
-@pytest.mark.parametrize("task", BUILT_IN)
+@pytest.mark.parametrize("task", ["beginner", "structured", "fls"])
 def test_every_task_has_a_prompt_and_a_goal_for_each_ring(play, task):
     scorer, _ = play(task)
     assert scorer.exercise.prompt()

@@ -53,6 +53,19 @@ def test_a_drill_completes_through_the_real_graph_and_scores_the_same_again(ros,
     assert "differ" not in capsys.readouterr().out
 
 
+@pytest.mark.graph
+def test_an_exception_in_a_labs_file_ends_the_run_with_its_line(ros, trainer):
+    task = ros.folder / "mine.py"
+    broken = "    def starts(self, seen):\n        return seen.nothing\n\n    def prompt("
+    task.write_text((EXAMPLES / "own_exercise.py").read_text().replace("    def prompt(", broken))
+    run = trainer("run", "--input=external", "--task", str(task))
+    publisher = run.ports.publisher(topics.COMMAND[Side.LEFT])
+    run.ports.every(0.05, lambda: publisher.publish(command(0.3)))
+    assert ros.exit_code(run.process, 60) == 2
+    assert "mine.py, line 44: AttributeError" in run.process.output()
+    assert "Traceback" not in run.process.output()
+
+
 def test_each_trial_of_a_fast_demo_is_its_own_folder(tmp_path):
     task = str(EXAMPLES / "first_row.py")
     assert main(["demo", "--fast", "--task", task, "--trials=2", f"--out={tmp_path}"]) == 0

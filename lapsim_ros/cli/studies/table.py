@@ -20,7 +20,9 @@ _COUNTS = {
 
 def row(trial: Trial, score: Score, metrics: Sequence[str]) -> dict[str, object]:
     """Return one trial's settings and figures by column name, with these of the tasks' own."""
-    values = {metric.name: metric.value for metric in score.metrics if math.isfinite(metric.value)}
+    values = {
+        metric.name: metric.value for metric in score.own.metrics if math.isfinite(metric.value)
+    }
     return {
         "simulated_operator": 1,
         **trial.options,
@@ -38,9 +40,16 @@ def lines(scores: Sequence[tuple[Trial, Score]], compared: Sequence[str]) -> Ite
     groups: dict[tuple[str, ...], list[Score]] = defaultdict(list)
     for trial, score in scores:
         groups[tuple(str(trial.options[name]) for name in compared)].append(score)
-    metrics = (metric for _, score in scores for metric in score.metrics)
+    metrics = (metric for _, score in scores for metric in score.own.metrics)
     own = {metric.name: metric.title for metric in metrics if metric.name not in {*_COUNTS, "time"}}
-    header = [*compared, "complete", "seconds", *_COUNTS.values(), *own.values()]
+    counted = "/".join(dict.fromkeys(score.own.counted for _, score in scores))
+    header = [
+        *compared,
+        "complete",
+        "seconds",
+        *(_COUNTS | {"successful_transfers": counted}).values(),
+        *own.values(),
+    ]
     rows = [
         [*condition, *_figures(group), *(_mean(group, name) for name in own)]
         for condition, group in groups.items()
@@ -61,7 +70,7 @@ def _figures(scores: Sequence[Score]) -> Iterator[str]:
 
 def _mean(scores: Sequence[Score], name: str) -> str:
     """Write the mean of one of a task's own metrics, over the runs in which it is defined."""
-    known = [m for s in scores for m in s.metrics if m.name == name and math.isfinite(m.value)]
+    known = [m for s in scores for m in s.own.metrics if m.name == name and math.isfinite(m.value)]
     if not known:
         return ""
     mean = replace(known[0], value=statistics.fmean(metric.value for metric in known))

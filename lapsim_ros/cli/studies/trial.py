@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.task_files import each, errors_as_one_line
 from lapsim_ros.core.types.scoring import NO_METRICS, Metric, TaskMetrics
 from lapsim_ros.core.types.task import Outcome, TaskResult, TaskStatus, Totals
 from lapsim_ros.exercises.catalogue import find_exercise
@@ -38,7 +39,7 @@ class Trial(NamedTuple):
         nodes = self.plan().nodes
         exercise, settings = find_exercise(nodes["referee"].task), nodes["simulator"]
         setup = Setup(exercise.describe_box(settings), settings.level, settings.seed)
-        return [metric.name for metric in exercise(setup).metrics()]
+        return [metric.name for metric in each(exercise(setup).metrics(), Metric, "metrics")]
 
 
 class Score(NamedTuple):
@@ -47,7 +48,7 @@ class Score(NamedTuple):
     outcome: Outcome
     seconds: float  # on the task's clock; the whole limit for a trial that was cut off
     totals: Totals
-    metrics: tuple[Metric, ...] = ()
+    own: TaskMetrics = NO_METRICS
 
     @property
     def is_complete(self) -> bool:
@@ -56,6 +57,7 @@ class Score(NamedTuple):
         return done and self.outcome is Outcome.COMPLETE
 
 
+@errors_as_one_line()
 def play(trial: Trial) -> Score:
     """Run a trial until its task ends or its time is up."""
     scheduler = Scheduler()
@@ -78,5 +80,5 @@ def play(trial: Trial) -> Score:
     )
     if results:
         totals = results[0].totals
-        return Score(results[0].outcome, totals.active_seconds, totals, metrics[-1].metrics)
-    return Score(Outcome.STOPPED, trial.limit, totals, metrics[-1].metrics)
+        return Score(results[0].outcome, totals.active_seconds, totals, metrics[-1])
+    return Score(Outcome.STOPPED, trial.limit, totals, metrics[-1])

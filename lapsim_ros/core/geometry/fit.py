@@ -7,6 +7,8 @@ from lapsim_ros.core.geometry.kinematics import pose_for_contact
 from lapsim_ros.core.geometry.view import view_planes
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import ObjectStates
 from lapsim_ros.core.types.scene import Limit
 
 
@@ -29,6 +31,17 @@ def is_within_reach(box: Description, position: Point) -> bool:
         return bool(max(past[Limit.WORKSPACE][0], past[Limit.VIEW][0]) <= 0)
 
     return is_playable(box, position) and any(map(reaches, Side))
+
+
+def out_of_reach(box: Description, model: SceneModel, objects: ObjectStates) -> str:
+    """Word which of an exercise's things no tool can see or get to, with the fix; empty if none."""
+    places = {shape.name: shape.position for shape in model.shapes if not shape.body}
+    places |= {body.name: body.position for body in objects.bodies}
+    lifted = {name: at._replace(z=max(at.z, box.board_top.z)) for name, at in places.items()}
+    far = [name for name, place in lifted.items() if not is_playable(box, place)]
+    if not far:
+        return ""
+    return f"out of view or reach: {', '.join(far)}; widen box.endoscope or box.tools' ranges"
 
 
 def misfits(box: Description) -> list[str]:

@@ -38,16 +38,16 @@ class Description:
 
     def pivot(self, side: Side) -> Point:
         """Return the fixed point that a tool's shaft passes through."""
-        return self.left_pivot if side is Side.LEFT else self.right_pivot
+        return self.left_pivot if side == Side.LEFT else self.right_pivot
 
     def neutral(self, side: Side) -> Joints:
         """Return the pose that a tool starts in."""
-        return self.left_neutral if side is Side.LEFT else self.right_neutral
+        return self.left_neutral if side == Side.LEFT else self.right_neutral
 
     def seats_on(self, side: Side) -> tuple[int, ...]:
         """Return the indices of one side's seats. The two sides pair up in this order."""
         half = len(self.seats) // 2
-        return tuple(range(half) if side is Side.LEFT else range(half, 2 * half))
+        return tuple(range(half) if side == Side.LEFT else range(half, 2 * half))
 
     def to_joints(self, fractions: Joints) -> Joints:
         """Turn five 0..1 fractions into a pose."""

@@ -115,4 +115,4 @@ class Scene:
 
     def tool(self, side: Side) -> ToolState:
         """Return one side's tool."""
-        return self.left if side is Side.LEFT else self.right
+        return self.left if side == Side.LEFT else self.right

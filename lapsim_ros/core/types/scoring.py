@@ -1,10 +1,14 @@
 """What an exercise's rules tell the world, besides the referee's own totals."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.model import Rgba
+
+_METRIC_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_set = object.__setattr__  # for the frozen classes that labs fill in with any kind of number
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +20,13 @@ class Metric:
     unit: str = ""
     description: str = ""
     label: str = ""  # for people, where the name will not do
+
+    def __post_init__(self) -> None:
+        if not _METRIC_NAME.fullmatch(self.name):
+            raise ValueError(f"name the metric '{self.name}' with lower-case letters, digits and _")
+        given: float | None = self.value
+        value = math.nan if given is None else float(given)
+        _set(self, "value", value if math.isfinite(value) else math.nan)
 
     @property
     def title(self) -> str:
@@ -57,10 +68,13 @@ NO_METRICS = TaskMetrics(title="Peg transfer", counted="transfers")
 
 @dataclass(frozen=True, slots=True)
 class Tint:
-    """Another colour for the geom of this name. An alpha of 0 hides it."""
+    """Another colour for the geom or free body of this name. An alpha of 0 hides it."""
 
     name: str
     rgba: Rgba
+
+    def __post_init__(self) -> None:
+        _set(self, "rgba", _checked_colour(self.rgba))
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +87,10 @@ class Circle:
     line_width: float = 0.0
     is_aid: bool = False  # then it shows only while the viewer's aids are on
 
+    def __post_init__(self) -> None:
+        _set(self, "position", Point(*map(float, self.position)))
+        _set(self, "rgba", _checked_colour(self.rgba))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TaskMarks:
@@ -82,3 +100,9 @@ class TaskMarks:
     attempt: int = 0
     tints: tuple[Tint, ...] = ()
     circles: tuple[Circle, ...] = ()
+
+
+def _checked_colour(given: Rgba) -> Rgba:
+    if len(given) not in (3, 4) or not all(0 <= value <= 1 for value in given):
+        raise ValueError(f"give the colour {given} as red, green, blue and alpha, from 0 to 1")
+    return (*map(float, given), 1.0)[:4]

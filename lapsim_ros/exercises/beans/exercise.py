@@ -33,11 +33,11 @@ class Beans(Exercise):
     def set_up(self) -> None:
         """Stand the cup in the middle, and scatter half the beans on each side, in rows."""
         self._sizes = sizes = _LEVELS[self.level]
-        board, uniform = self.description.board_size, self.random.uniform
-        self._cup = self.on_board(0.0, board.y * uniform(*_CUP_DEEP))
+        (width, depth), uniform = self.layout_size(), self.random.uniform
+        self._cup = self.on_board(0.0, depth * uniform(*_CUP_DEEP))
         rows, (near, far) = sizes.beans // len(Side), _BEANS_DEEP
         self._beans = [
-            (self.on_board(board.x * across, board.y * deep, sizes.bean_radius), uniform(0, 180))
+            (self.on_board(width * across, depth * deep, sizes.bean_radius), uniform(0, 180))
             for side in Side
             for row in range(rows)
             for across in [outward(side) * uniform(*_BEANS_ACROSS)]

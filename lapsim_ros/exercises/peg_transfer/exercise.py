@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.objects import Snapshot
@@ -49,7 +50,11 @@ class PegTransfer(Exercise):
 
     def set_up(self) -> None:
         """Start the task, and the watches on its rings."""
-        self.task = task = self.task_type(self.description, self._setup.dominant_hand)
+        hand = self._setup.dominant_hand
+        # A lab's task is made once for each attempt, and only by the referee.
+        self.task = task = (self.task_type if hand else Structured)(
+            self.description, hand or Side.RIGHT
+        )
         self._rings = [RingWatch(task, ring) for ring in range(len(task.start_seats))]
         self._returns = Returns(self.description)
         self._early_moves = EarlyMoves(self.description, task.start_seats, self._returns)
@@ -78,7 +83,7 @@ class PegTransfer(Exercise):
 
     def starts(self, seen: Snapshot) -> bool:
         """Ask the task."""
-        return self.task.starts(seen.scene)
+        return self.task.starts_the_clock(seen.scene)
 
     def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
         """Follow the rings from before the clock starts, when they can already be knocked off."""

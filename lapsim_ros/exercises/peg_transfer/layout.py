@@ -13,7 +13,7 @@ _MOST_SHIFT = 0.002  # m along x and along y
 
 def varied(box: Description, seed: int) -> Description:
     """Return the box with each peg moved a little, and the two sides' pegs paired anew."""
-    chance, outer = random.Random(seed), box.ring_radius + box.ring_tube_radius
+    chance, outer = random.Random(str(seed)), box.ring_radius + box.ring_tube_radius
     spacing = min(itertools.starmap(math.dist, itertools.combinations(box.seats, 2)))
     margin = min(
         box.board_size[axis] / 2 - abs(seat[axis] - box.board_top[axis])

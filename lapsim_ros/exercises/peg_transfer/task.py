@@ -79,7 +79,7 @@ class Task(ABC):
     def prompt(self) -> str:
         """Tell the operator what to do now."""
 
-    def starts(self, scene: Scene) -> bool:
+    def starts_the_clock(self, scene: Scene) -> bool:
         """Tell whether the clock starts: with the first ring, or at once if there is none."""
         touched = any(contact.other is Obstacle.RING for contact in scene.contacts)
         held = any(ring.holders for ring in scene.rings)

@@ -127,9 +127,9 @@ class Targets(Exercise):
             yield Move(_side_of(index), self._centres[index], within=0.7 * self._radius)
 
     def _anywhere(self, side: Side) -> Point:
-        size, uniform = self.description.board_size, self.random.uniform
-        x = outward(side) * size.x * uniform(*_ACROSS)
-        return self.on_board(x, size.y * uniform(*_DEEP), uniform(*_HIGH))
+        (width, depth), uniform = self.layout_size(), self.random.uniform
+        x = outward(side) * width * uniform(*_ACROSS)
+        return self.on_board(x, depth * uniform(*_DEEP), uniform(*_HIGH))
 
     def _is_inside(self) -> bool:
         return self._reach is not None and self._reach.seconds_inside > 0

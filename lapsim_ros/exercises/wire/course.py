@@ -80,6 +80,9 @@ def wire_and_ring(course: Course, ring_radius: float, board: float) -> str:
         top = end._replace(x=end.x + outward)
         pieces[f"overhang_{number}"] = end, top
         pieces[f"post_{number}"] = top, top._replace(z=board)
+        # A bar across each end keeps the ring from sliding down the post.
+        bar = (top._replace(y=top.y + way * (ring_radius + TUBE_RADIUS)) for way in (-1, 1))
+        pieces[f"bar_{number}"] = next(bar), next(bar)
     wire = "".join(
         f'<geom name="{name}" class="wire" fromto="{numbers((*start, *end))}"/>'
         for name, (start, end) in pieces.items()

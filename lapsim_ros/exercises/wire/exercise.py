@@ -48,9 +48,9 @@ class Wire(Exercise):
         """Bend the wire. It runs straight along x at both ends and in the middle."""
         waves, bend, self._ring_radius = _LEVELS[self.level]
         bend = math.radians(self.random.choice((-1, 1)) * (bend + self.random.uniform(0, 5)))
-        rise, size = self.random.uniform(-_RISE, _RISE), self.description.board_size
-        middle = self.on_board(0.0, -0.11 * size.y, 2 * self._ring_radius + _RISE + _HEADROOM)
-        self._course = meander(middle, _SPAN * size.x, waves, bend, rise)
+        rise, (width, depth) = self.random.uniform(-_RISE, _RISE), self.layout_size()
+        middle = self.on_board(0.0, -0.11 * depth, 2 * self._ring_radius + _RISE + _HEADROOM)
+        self._course = meander(middle, _SPAN * width, waves, bend, rise)
         self._middle = self._course.length / 2
         self.total = _SECTIONS
         self._carriers: tuple[Side, ...] = ()

@@ -199,7 +199,7 @@ class Rescorer:
             return None  # a restarted simulator still shows the attempt that its death ended
         trial = replace(recorded.trial if recorded else self._trial(number), **self._labels)
         referee = self._launch(scene.simulator_id)[1]
-        setup = replace(session.setup, dominant_hand=Side(referee.dominant_hand))
+        setup = replace(session.setup, attempt=number, dominant_hand=Side(referee.dominant_hand))
         scorer = Scorer(find_exercise(referee.task)(setup), trial)
         metrics = self._metrics[key].metrics if key in self._results.keys() & self._metrics else ()
         self.attempts[key] = Rescored(scorer, recorded, key in self._results, metrics)

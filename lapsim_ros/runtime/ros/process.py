@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError
+from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.runtime.announce import Announcer
 from lapsim_ros.runtime.claims import NodeClaims
 from lapsim_ros.runtime.ros.deadline import exit_if_stuck
@@ -75,6 +76,7 @@ def _ros_node(name: str) -> Iterator[Node]:
         rclpy.try_shutdown()
 
 
+@errors_as_one_line()
 def _spin(
     ports: RosPorts,
     settings_type: type[T],

@@ -3,10 +3,11 @@ import random
 import numpy as np
 import pytest
 
-from lapsim_ros.api import Side, Snapshot
+from lapsim_ros.api import Side, Snapshot, load_run
 from lapsim_ros.core.geometry.shapes import outline
 from lapsim_ros.exercises.wire import moves
 from support.playing import Player
+from support.runs import lapsim
 
 LEFT, RIGHT = Side
 
@@ -96,3 +97,23 @@ def test_no_yank_takes_the_ring_off_the_wire(level):
         player.go(LEFT, player.exercise.on_board(*place), roll=chance.uniform(-3, 3), seconds=0.5)
         gap = np.linalg.norm(wire - player.body("ring").position, axis=1).min()
         assert gap < player.exercise._ring_radius
+
+
+@pytest.mark.parametrize("level", ["practice", "standard"])
+def test_a_ring_that_is_let_go_at_the_post_stays_on_the_wire(level):
+    player = holding(level=level)
+    x, y, z = player.places[LEFT]
+    player.go(LEFT, (x - 0.014, y, z), seconds=1.0)
+    player.go(LEFT, jaw=1.0, seconds=1.5)
+    assert player.exercise._course.locate(player.body("ring").position)[1] < 0.01
+    assert player.body("ring").position.z > player.exercise.on_board(0, 0, 0.006).z
+
+
+def test_the_transfer_runs_from_the_left_tools_grasp_through_the_hand_off(tmp_path):
+    assert lapsim("demo", "--fast", "--task", "wire", "--level", "practice", "--out", tmp_path) == 0
+    run = load_run(tmp_path)
+    (transfer,) = run.transfers
+    assert (transfer["handoffs"], transfer["time"]) == (
+        1,
+        pytest.approx(run.metrics["time"], abs=1),
+    )

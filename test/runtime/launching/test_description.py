@@ -163,3 +163,9 @@ def test_a_sourced_distributions_open_graph_gets_a_warning(ros):
         ros.wait_for(lambda: "process started" in process.output())
         assert "open to the whole subnet" in process.output()
         assert "export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST" in process.output()
+
+
+def test_a_copy_of_a_released_launch_file_finds_what_it_imports():
+    from lapsim_ros.launching.description import describe
+
+    assert describe("demo", str(share_dir() / "launch" / "demo.launch.py")).entities

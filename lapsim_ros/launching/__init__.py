@@ -1,0 +1,1 @@
+"""What copies of the first release's launch files import."""
