@@ -59,6 +59,7 @@ class RefereeNode:
         self._referee: Referee | None = None
         self._description: Description | None = None
         self._model: SceneModel | None = None
+        self._setup: Setup | None = None
         self._joiner = Joiner()
         self._told_metrics: object = None
         self._told_marks = TaskMarks()
@@ -75,7 +76,8 @@ class RefereeNode:
         self._results = ports.publisher(topics.TASK_RESULT)
         ports.subscribe(topics.DESCRIPTION, self._on_description)
         ports.subscribe(topics.SCENE_MODEL, self._on_model)
-        ports.subscribe(topics.OBJECTS, self._on_half)
+        if self._exercise.has_object_states:
+            ports.subscribe(topics.OBJECTS, self._on_half)
         ports.subscribe(topics.SCENE, self._on_half)
         ports.subscribe(topics.CALIBRATION_STATUS, self._on_calibration)
         ports.subscribe(topics.SETTINGS, self._on_announced_settings)
@@ -88,6 +90,7 @@ class RefereeNode:
 
     def _on_description(self, description: Description) -> None:
         self._description = description
+        self._note_setup()
 
     def _on_model(self, model: SceneModel) -> None:
         if model.exercise != (needed := self._exercise.exercise_name()):
@@ -97,6 +100,12 @@ class RefereeNode:
                 "parameter 'exercise'"
             )
         self._model = model
+        self._note_setup()
+
+    def _note_setup(self) -> None:
+        # Only the peg board is whole without its model, as from a lab's own simulator.
+        if self._description and (self._model or self._description.seats):
+            self._setup = Setup.of(self._description, self._model)
 
     def _on_half(self, half: Scene | ObjectStates) -> None:
         if isinstance(half, Scene) and not self._exercise.has_object_states:
@@ -106,10 +115,8 @@ class RefereeNode:
 
     def _on_step(self, seen: Snapshot) -> None:
         self._last_scene_at = self._ports.steady()
-        # Only the peg board is whole without its model, as from a lab's own simulator.
-        if not self._description or not (self._model or self._description.seats):
+        if (setup := self._setup) is None:
             return
-        setup = Setup.of(self._description, self._model)
         if self._referee:
             self._referee.setup = setup
             self._referee.observe(seen)

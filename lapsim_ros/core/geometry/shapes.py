@@ -1,5 +1,6 @@
 """Place a model's shapes, and outline them for flat drawings such as shadows and reports."""
 
+import functools
 import itertools
 import math
 from dataclasses import replace
@@ -33,6 +34,7 @@ def centre_line(shape: Shape) -> Points:
     return np.asarray(_CIRCLE * (shape.size.x - shape.size.z) / 2)
 
 
+@functools.lru_cache(maxsize=128)  # Most things lie still from one picture to the next.
 def outline(shape: Shape) -> tuple[Points, float]:
     """Return a shape as a line with a radius, or with radius 0 as the hull of the points."""
     width, depth, height = shape.size
