@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lapsim_ros.core import topics
-from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_scene
+from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_objects, place_of_scene
 from lapsim_ros.core.conversions.convert import message_type
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic, full_name
@@ -34,7 +34,7 @@ FLUSH_PERIOD = 0.5  # s; with the time to take messages, this bounds what a kill
 _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
 _LONGEST_WAIT = 30.0  # s for the referee; what is held meanwhile takes memory
-_FOLLOWED = (topics.DIRECTIVE, topics.OBJECTS, *LEDGER_TOPICS)
+_FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
 _STATES = (topics.CLUTCH,)  # not latched, yet in force until the next message
 _SENDERS: dict[type, str] = {TaskStatus: "referee", ScenePlace: "simulator"}
 _NICENESS = 5
@@ -120,10 +120,12 @@ class RecorderNode:
     def record(self, message: Message) -> None:
         """Record a serialized message. Few need decoding, which keeps this cheap."""
         topic = self._topics.get(message.channel.topic)
-        signal = None
+        signal: object = None
         try:
             if topic is topics.SCENE:
                 signal = place_of_scene(message.data)
+            elif topic is topics.OBJECTS:
+                signal = place_of_objects(message.data)
             elif topic is not None and topic in _FOLLOWED:
                 signal = self._codec.decode(topic.signal, message.data)
         except ValueError:

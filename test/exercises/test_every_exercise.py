@@ -97,6 +97,7 @@ def test_its_demonstrator_completes_it_and_the_bag_scores_the_same(task, level, 
     if find_exercise(task).has_object_states:
         bag = Bag(run / "bag")
         steps = {objects.step for *_, objects in bag.signals(topics.OBJECTS)}
+        assert Bag(again / "bag").last(topics.OBJECTS).bodies == bag.last(topics.OBJECTS).bodies
         assert {scene.step for *_, scene in bag.signals(topics.SCENE)} <= steps
 
     assert lapsim("export", run, "--out", tmp_path / "tables") == 0

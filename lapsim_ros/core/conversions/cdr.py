@@ -12,6 +12,7 @@ from rosbags.typesys import get_types_from_msg
 
 from lapsim_ros.core.conversions.convert import Constructor, Converter, message_type
 from lapsim_ros.core.conversions.message_types import fields, store_with
+from lapsim_ros.core.types.objects import ObjectStates
 
 T = TypeVar("T")
 
@@ -27,6 +28,7 @@ float64 timestep
 std_msgs/Header directive_header
 uint32 attempt
 """
+_OBJECTS_START = "std_msgs/Header header\nuint32 simulator_id\nuint64 step\nuint32 attempt"
 
 
 class Codec:
@@ -71,14 +73,20 @@ class ScenePlace(NamedTuple):
 
 def place_of_scene(data: bytes) -> ScenePlace:
     """Read three fields of a serialized `Scene`, for a small part of the cost of decoding it."""
-    start = decode_message(_scene_start_type(), data)
+    start = decode_message(_leading_type("SceneStart", _SCENE_START), data)
     return ScenePlace(start.simulator_id, start.step, start.attempt)
 
 
+def place_of_objects(data: bytes) -> ObjectStates:
+    """Read a serialized `ObjectStates` as far as its attempt, and leave its objects out."""
+    start = decode_message(_leading_type("ObjectStatesStart", _OBJECTS_START), data)
+    return ObjectStates(simulator_id=start.simulator_id, step=start.step, attempt=start.attempt)
+
+
 @cache
-def _scene_start_type() -> str:
-    name = "lapsim_ros/msg/SceneStart"
-    store_with(name).register(get_types_from_msg(_SCENE_START, name))
+def _leading_type(name: str, text: str) -> str:
+    name = f"lapsim_ros/msg/{name}"
+    store_with(name).register(get_types_from_msg(text, name))
     return name
 
 

@@ -74,7 +74,8 @@ class Rescorer:
         self._referee = referee
         self._labels = labels
         self._sessions: dict[int, Session] = {}
-        self._unpaired: dict[tuple[int, int], ObjectStates] = {}  # by simulator and step
+        self._has_objects = run.bag.has(topics.OBJECTS)
+        self._unpaired: dict[tuple[int, int], tuple[ObjectStates, Message | None]] = {}  # by step
         metrics = (metrics for _, _, metrics in run.bag.signals(topics.TASK_METRICS))
         self._metrics = {(told.simulator_id, told.attempt): told for told in metrics}
         self._results = {_key(r): r for _, _, r in run.bag.signals(topics.TASK_RESULT)}
@@ -134,7 +135,7 @@ class Rescorer:
             metrics = attempt.scorer.metrics() if attempt else signal
             yield message._replace(data=self._bag.codec.encode(metrics))
         elif isinstance(signal, ObjectStates):
-            self._compare_objects(signal)
+            yield from self._pair_objects(signal, message.time, message)
         elif _is_about_settings(signal):
             yield message
 
@@ -150,8 +151,9 @@ class Rescorer:
             attempt.unrelieved_at = recorded.step
             seen = self._repeat_unrelieved(recorded)
         scene, same = seen.scene, seen.scene == recorded
-        if seen.objects is not NO_OBJECTS:
-            self._compare_objects(seen.objects)
+        if seen.objects is not NO_OBJECTS and self._has_objects:
+            yield from self._pair_objects(seen.objects, message.time, None)
+        elif seen.objects is not NO_OBJECTS:
             yield self._message(topics.OBJECTS, seen.objects, message.time)
         yield message if same else message._replace(data=self._bag.codec.encode(scene))
         if attempt is None or attempt.scorer.result:
@@ -163,12 +165,20 @@ class Rescorer:
             events += attempt.scorer.stop(before.reason or CUT_SHORT)
         yield from self._tell(attempt, events, message.time)
 
-    def _compare_objects(self, objects: ObjectStates) -> None:
-        """Take one step's objects, as recorded or as made anew; either may come first."""
+    def _pair_objects(
+        self, objects: ObjectStates, time: int, stored: Message | None
+    ) -> Iterator[Message]:
+        """Take one step's objects, as `stored` or else made anew; either may come first."""
         key = (objects.simulator_id, objects.step)
-        if (other := self._unpaired.pop(key, None)) is None:
-            self._unpaired[key] = objects
-        elif other != objects and (attempt := self.attempts.get((key[0], objects.attempt))):
+        if key not in self._unpaired:
+            self._unpaired[key] = objects, stored
+            return
+        other, others_message = self._unpaired.pop(key)
+        if other == objects and (message := stored or others_message):
+            yield message._replace(time=time)
+            return
+        yield self._message(topics.OBJECTS, other if stored else objects, time)
+        if attempt := self.attempts.get((objects.simulator_id, objects.attempt)):
             attempt.first_difference = attempt.first_difference or objects.step
 
     def _new_session(self, simulator_id: int, *, relieve_jaws: bool = True) -> Session:
