@@ -1,9 +1,9 @@
 """The MJCF of the empty trainer box: servo-driven tools above a finite board."""
 
+import html
 from collections.abc import Mapping, Sequence
 from enum import IntFlag
 from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
@@ -78,7 +78,7 @@ def physics_xml(boxes: Mapping[Side, Description], free_bodies: Sequence[str]) -
     couplings = "".join(f'<joint joint1="{side}_jaw_a" joint2="{side}_jaw_b"/>' for side in Side)
     welds = "".join(
         f'<weld name="weld_{index}_{carrier}" class="assist" body1="{carrier}" '
-        f"body2={quoteattr(name)}/>"
+        f'body2="{html.escape(name)}"/>'
         for index, name in enumerate(free_bodies)
         for carrier in (*Side, "world")
     )

@@ -86,7 +86,7 @@ def place_of_objects(data: bytes) -> ObjectStates:
 @cache
 def _leading_type(name: str, text: str) -> str:
     name = f"lapsim_ros/msg/{name}"
-    store_with(name).register(get_types_from_msg(text, name))
+    store_with("std_msgs/msg/Header").register(get_types_from_msg(text, name))
     return name
 
 

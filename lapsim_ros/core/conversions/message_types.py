@@ -13,7 +13,7 @@ from rosbags.typesys.store import Typestore
 
 from lapsim_ros.core.paths import PACKAGE, share_dir
 
-_parsed = functools.cache(get_types_from_msg)  # both stores need ours, and parsing is slow
+_OWN_STORE = get_typestore(Stores.EMPTY)  # filled as types are asked for, since parsing is slow
 _SEPARATOR = "=" * 80
 # The standard messages that ours contain. Loading all of ROS's would slow every node's start.
 _CONTAINED = {
@@ -27,12 +27,22 @@ _CONTAINED = {
 @functools.cache
 def typestore() -> Typestore:
     """Return ROS 2's standard messages together with this package's."""
-    return _with_own_types(get_typestore(Stores.ROS2_JAZZY), {})
+    store = get_typestore(Stores.ROS2_JAZZY)
+    names = (f"{PACKAGE}/msg/{path.stem}" for path in sorted((share_dir() / "msg").glob("*.msg")))
+    store.register({name: _parsed(name) for name in names})
+    return store
 
 
+@functools.cache
 def store_with(type_name: str) -> Typestore:
     """Return a store that knows a type, and is the quickest to load."""
-    return _small_store() if is_own(type_name) or type_name in _CONTAINED else typestore()
+    if not (is_own(type_name) or type_name in _CONTAINED):
+        return typestore()
+    if type_name not in _OWN_STORE.fielddefs:
+        for nested in _nested(_parsed(type_name)):
+            store_with(nested)
+        _OWN_STORE.register({type_name: _parsed(type_name)})
+    return _OWN_STORE
 
 
 def is_own(type_name: str) -> bool:
@@ -64,7 +74,7 @@ def definition(type_name: str) -> str:
         if (text := _text(name)) is None:
             return ""
         texts[name] = text
-        wanted += _nested(name, text)
+        wanted += _nested(typestore().fielddefs.get(name) or get_types_from_msg(text, name)[name])
     own_text = texts.pop(type_name)
     return own_text + "".join(
         f"\n{_SEPARATOR}\nMSG: {name.replace('/msg/', '/')}\n{text}" for name, text in texts.items()
@@ -72,18 +82,12 @@ def definition(type_name: str) -> str:
 
 
 @functools.cache
-def _small_store() -> Typestore:
-    return _with_own_types(get_typestore(Stores.EMPTY), _CONTAINED)
-
-
-def _with_own_types(store: Typestore, others: dict[str, str]) -> Typestore:
-    paths = sorted((share_dir() / "msg").glob("*.msg"))
-    texts = others | {f"{PACKAGE}/msg/{path.stem}": path.read_text("utf-8") for path in paths}
-    types: dict[str, Any] = {}
-    for name, text in texts.items():
-        types |= _parsed(text, name)
-    store.register(types)
-    return store
+def _parsed(type_name: str) -> Any:
+    """Return the constants and fields of one of our types, or of one that they contain."""
+    text = _CONTAINED.get(type_name) or _text(type_name)
+    if text is None:
+        raise KeyError(type_name)
+    return get_types_from_msg(text, type_name)[type_name]
 
 
 def _text(type_name: str) -> str | None:
@@ -99,9 +103,8 @@ def _text(type_name: str) -> str | None:
     return next((path.read_text("utf-8") for path in paths if path.is_file()), None)
 
 
-def _nested(type_name: str, text: str) -> Iterator[str]:
-    known = typestore().fielddefs.get(type_name)
-    described: Any = (known or get_types_from_msg(text, type_name)[type_name])[1]
+def _nested(parsed: Any) -> Iterator[str]:
+    _constants, described = parsed
     for _, (kind, detail) in described:
         is_list = kind in (Nodetype.ARRAY, Nodetype.SEQUENCE)
         item_kind, item = detail[0] if is_list else (kind, detail)
