@@ -2,7 +2,8 @@
 
 Strings and sequences give each message its own layout. So a cursor is kept for every message,
 and all the cursors walk through the type's fields together, in numpy. Decoding each scene with
-rosbags would add 0.2 s to the 0.1 s that a run's report takes.
+rosbags takes 0.3 s a minute instead of 0.02 s, which is all the margin that scoring `beans` again
+has to its target of 10 times real time.
 """
 
 from collections.abc import Iterable, Sequence

@@ -150,8 +150,8 @@ def _index_is_intact(file: BinaryIO) -> bool:
 def _messages_in(content: bytes, wanted: dict[int, Channel]) -> Iterator[Message]:
     """Yield some channels' messages from successive records, stepping over the others.
 
-    `mcap` builds an object for every message, which makes `lapsim report` over 20 runs take
-    3.4 s instead of 2.3 s.
+    `mcap` builds an object for every message, which slows scoring `beans` again to 9.4 times real
+    time, where the target is 10.
     """
     end = 0
     while end < len(content):
