@@ -27,7 +27,7 @@ def check_exercise(exercise: type[Exercise], name: str, settings: SimulatorSetti
         raise LapsimError(f"task '{name}' cannot be played with --grasp {settings.grasp}; {fix}")
     if not exercise.has_object_states:
         return
-    setup = Setup(exercise.describe_box(settings), settings.level, settings.seed)
+    setup = Setup.from_settings(exercise, settings)
     with errors_as_one_line():
         fault = _fault_of(exercise(setup), exercise(setup))
     if fault:

@@ -18,7 +18,7 @@ from lapsim_ros.core.types.scoring import Circle, Metric, Tint
 from lapsim_ros.core.types.task import EventKind, Goal, TaskStatus
 from lapsim_ros.exercises.event import Event
 from lapsim_ros.operator.move import Move
-from lapsim_ros.sim.mechanics import Mechanics, Setup, Start
+from lapsim_ros.sim.mechanics import Mechanics, Setup, Start, layout_seed
 from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Exercise(ABC):
     def __init__(self, setup: Setup) -> None:
         self.description = setup.description
         self.level = setup.level if setup.level in self.levels else STANDARD
-        self.random = random.Random(str(setup.layout_seed))
+        self.random = random.Random(str(layout_seed(setup.seed, setup.attempt)))
         self.completed = self.total = 0
         self.seconds = 0.0
         self._setup = setup

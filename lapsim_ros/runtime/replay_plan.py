@@ -21,6 +21,7 @@ from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.run_folder import Run, open_run
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.plan import Plan, make_plan
+from lapsim_ros.sim.mechanics import layout_seed
 from lapsim_ros.sim.settings import REFERENCE_RATES, SimulatorSettings
 
 _SCORING = ("simulator", "referee", "recorder")
@@ -151,7 +152,7 @@ def _first_layout(run: Run, seed: object) -> dict[str, int]:
     status = run.bag.first(topics.TASK_STATUS)
     if not (status and run.bag.has(topics.OBJECTS) and isinstance(seed, int)):
         return {}
-    return {"seed": seed + status.trial.attempt - 1}
+    return {"seed": layout_seed(seed, status.trial.attempt)}
 
 
 def _known(node: str, values: Mapping[str, Any]) -> dict[str, Any]:

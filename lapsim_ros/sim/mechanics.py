@@ -16,6 +16,11 @@ from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 Poses = Mapping[Side, Joints]
 
 
+def layout_seed(first: int, attempt: int) -> int:
+    """Return an attempt's seed. Each takes the next, so that nobody learns a layout by heart."""
+    return first + attempt - 1 if attempt > 1 else first
+
+
 @dataclass(frozen=True)
 class Setup:
     """What an attempt at an exercise starts from."""
@@ -27,10 +32,10 @@ class Setup:
     directive: Directive = field(default_factory=Directive)  # known to the simulator alone
     dominant_hand: Side | None = None  # known to the referee alone
 
-    @property
-    def layout_seed(self) -> int:
-        """Each attempt takes the next seed, so that nobody learns a layout by heart."""
-        return self.seed + self.attempt - 1 if self.attempt > 1 else self.seed
+    @classmethod
+    def from_settings(cls, exercise: type["Simulated"], settings: SimulatorSettings) -> "Setup":
+        """Return what a simulator with these settings starts an exercise from."""
+        return cls(exercise.describe_box(settings), settings.level, settings.seed)
 
     @classmethod
     def of(cls, description: Description, model: SceneModel | None) -> "Setup":

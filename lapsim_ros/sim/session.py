@@ -29,8 +29,8 @@ class Session:
         self, settings: SimulatorSettings, exercise: type[Simulated], *, relieve_jaws: bool = True
     ) -> None:
         """Without `relieve_jaws` the physics is the first release's, for repeating its bags."""
-        self.description = description = exercise.describe_box(settings)
-        self.setup = Setup(description, settings.level, settings.seed)
+        self.setup = Setup.from_settings(exercise, settings)
+        self.description = description = self.setup.description
         self._exercise_type = exercise
         self._relieve_jaws = relieve_jaws
         self._tools = exercise(self.setup).hand_tools()

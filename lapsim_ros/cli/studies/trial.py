@@ -37,8 +37,8 @@ class Trial(NamedTuple):
     def metrics(self) -> list[str]:
         """Return the names of the exercise's own metrics."""
         nodes = self.plan().nodes
-        exercise, settings = find_exercise(nodes["referee"].task), nodes["simulator"]
-        setup = Setup(exercise.describe_box(settings), settings.level, settings.seed)
+        exercise = find_exercise(nodes["referee"].task)
+        setup = Setup.from_settings(exercise, nodes["simulator"])
         return [metric.name for metric in each(exercise(setup).metrics(), Metric, "metrics")]
 
 
