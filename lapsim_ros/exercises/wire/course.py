@@ -37,22 +37,19 @@ class Course:
         lengths = itertools.starmap(math.dist, itertools.pairwise(corners))
         self.distances = [0.0, *itertools.accumulate(lengths)]
         self.length = self.distances[-1]
+        self._ways = [along(end, start, -1.0) for start, end in itertools.pairwise(corners)]
 
     def at(self, distance: float) -> Spot:
         """Return the spot at a distance."""
         piece = min(max(bisect.bisect(self.distances, distance) - 1, 0), SEGMENTS - 1)
-        start, end = self.corners[piece : piece + 2]
-        way = along(end, start, -1.0)
+        start, way = self.corners[piece], self._ways[piece]
         share = (distance - self.distances[piece]) / math.hypot(*way)
         return Spot(along(start, way, share), math.atan2(way.y, way.x))
 
     def locate(self, point: Point) -> tuple[float, float]:
         """Return the distance of the spot that is nearest to a point, and the gap to it."""
         found = []
-        for (start, end), distance in zip(
-            itertools.pairwise(self.corners), self.distances, strict=False
-        ):
-            way = along(end, start, -1.0)
+        for start, way, distance in zip(self.corners, self._ways, self.distances, strict=False):
             share = min(max(dot(along(point, start, -1.0), way) / dot(way, way), 0.0), 1.0)
             found.append(
                 (math.dist(along(start, way, share), point), distance + share * math.hypot(*way))

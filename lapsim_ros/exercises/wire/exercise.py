@@ -70,8 +70,8 @@ class Wire(Exercise):
         self._at, gap = self._course.locate(ring.position)
         if before and not ring.holders:
             yield Event.drop("The ring was let go", before[0])
-        at_middle = self._reached >= self._middle - _NEAR
-        self._passed |= at_middle and Side.LEFT in before and ring.holders == (Side.RIGHT,)
+        handed_over = Side.LEFT in before and ring.holders == (Side.RIGHT,)
+        self._passed |= handed_over and self._has_reached_middle()
         if self._carrier in ring.holders and gap < self._ring_radius and not self._has_skipped():
             furthest = self._course.length if self._passed else self._middle
             self._reached = max(self._reached, min(self._at, furthest))
@@ -82,7 +82,7 @@ class Wire(Exercise):
 
     def prompt(self) -> str:
         """Say which tool should have the ring, and where to take it."""
-        if not self._passed and self._reached >= self._middle - _NEAR:
+        if not self._passed and self._has_reached_middle():
             if Side.LEFT not in self._carriers:
                 return "Take the ring with the left tool, and pass it to the right"
             return "Close the right jaws on the ring, then open the left"
@@ -135,6 +135,9 @@ class Wire(Exercise):
     @property
     def _carrier(self) -> Side:
         return Side.RIGHT if self._passed else Side.LEFT
+
+    def _has_reached_middle(self) -> bool:
+        return self._reached >= self._middle - _NEAR
 
     def _has_skipped(self) -> bool:
         return self._at > self._reached + _LONGEST_SKIP
