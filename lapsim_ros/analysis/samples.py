@@ -106,8 +106,11 @@ def load_recording(path: Path) -> Recording:
             heard = part.ledger.events if part else (e for *_, e in bag.signals(topics.TASK_EVENTS))
             events = tuple(event for event in heard if event.attempt == result.trial.attempt)
         models = (model for *_, model in bag.signals(topics.SCENE_MODEL))
-        own = [model for model in models if model.simulator_id == result.simulator_id]
-        own = [model for model in own if model.first_step <= result.last_step]
+        own = [
+            model
+            for model in models
+            if model.simulator_id == result.simulator_id and model.first_step <= result.last_step
+        ]
         columns = bag.columns({topics.SCENE: _SCENE_FIELDS, topics.HANDS: ()}, start, end)
     scenes = _of_attempt(columns[topics.SCENE], result)
     samples = _samples(scenes, columns[topics.HANDS]["time"], events)

@@ -152,9 +152,10 @@ class RigidBodies(Dynamics):
         moved = math.dist(position, self._last_in_reach[body]) > self._radii[body] / 2
         if self._still_seconds[body] < _LOST_SECONDS or not moved:
             return False
-        if is_within_reach(self._description, position):
-            self._last_in_reach[body] = position
-        return self._last_in_reach[body] != position
+        if not is_within_reach(self._description, position):
+            return True
+        self._last_in_reach[body] = position
+        return False
 
     def _has_room(self, body: int) -> bool:
         start, radius = self._starts[body].position, self._radii[body]
