@@ -19,10 +19,11 @@ from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
 from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import make_plan
+from lapsim_ros.ui.captions import Overlay, view_model
 from lapsim_ros.ui.endoscope.view import View
 from lapsim_ros.ui.settings import ViewerSettings
 from lapsim_ros.ui.situation import Situation
-from lapsim_ros.ui.window.screen import Overlay, Screen
+from lapsim_ros.ui.window.screen import Screen
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 _PERIOD = 0.1  # s between frames
@@ -46,7 +47,7 @@ def windows(task: str, wanted: Callable[[Situation], object]) -> Iterator[Image.
     for situation, now in play(task):
         if wanted(situation):
             screen = screen or Screen(situation, View(situation))
-            screen.draw(surface, Overlay(), now)
+            screen.draw(surface, view_model(situation, Overlay(), now))
             yield Image.frombytes("RGB", _WINDOW, pygame.image.tobytes(surface, "RGB"))
 
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from lapsim_ros.core.types.choice import ANY_INPUT
 from lapsim_ros.core.types.scoring import NO_METRICS
 from lapsim_ros.recording.result_file import SavedResult
 from lapsim_ros.sim.settings import STANDARD
@@ -12,10 +13,13 @@ _INCIDENTAL = {
     "referee.participant",
     "referee.condition",
     "referee.task",
+    "referee.level",
+    "referee.input",
     "referee.trials",
     "referee.exit_when_done",
     "referee.result_seconds",
     "referee.wait_for",
+    "referee.wait_to_start",
     "simulator.exercise",
     "simulator.seed",
     "simulator.referee_timeout",
@@ -34,7 +38,7 @@ def setup_of(saved: SavedResult) -> dict[str, str]:
     values: dict[str, Any] = {
         f"{node}.{name}": value
         for node in _NODES
-        for name, value in saved.settings.get(node, {}).items()
+        for name, value in _in_force(saved).get(node, {}).items()
     }
     for change in saved.setting_changes:
         if (name := f"{change.node}.{change.name}") in values:
@@ -58,12 +62,26 @@ def setup_of(saved: SavedResult) -> dict[str, str]:
 
 def headline_setup(saved: SavedResult) -> dict[str, str]:
     """Return the few settings that people name a run by; empty text where one does not apply."""
-    settings = saved.settings
+    settings = _in_force(saved)
     return {
         "input": str(settings.get("viewer", {}).get("input", "")),
         "profile": str(settings.get("command_mapper", {}).get("profile", "")),
         "grasp": str(settings.get("simulator", {}).get("grasp", "")),
         "rig": " and ".join(settings.get("simulator", {}).get("rig_tools", ())),
+    }
+
+
+def _in_force(saved: SavedResult) -> dict[str, dict[str, Any]]:
+    """Return the settings of a run with two inputs as if it had only the one that steered."""
+    settings = saved.settings
+    steering = settings.get("referee", {}).get("input", ANY_INPUT)
+    if steering == ANY_INPUT:
+        return settings
+    idle = "teleop" if steering == "hands" else "command_mapper"
+    return settings | {
+        idle: {},
+        "viewer": settings.get("viewer", {}) | {"input": steering},
+        "referee": settings["referee"] | {"wait_for_calibration": steering == "hands"},
     }
 
 

@@ -1,5 +1,6 @@
 """Calibrations saved under a name, as YAML."""
 
+import hashlib
 import os
 import typing
 from pathlib import Path
@@ -11,6 +12,7 @@ from lapsim_ros.control.calibration_settings import PROFILES, CalibrationSetting
 from lapsim_ros.control.record import check_record
 from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.names import name_key
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.paths import user_data_dir
 from lapsim_ros.core.types.basics import Point, Side
@@ -33,6 +35,12 @@ def locate(name: str) -> Path:
     if os.sep in name or name.lower().endswith(_SUFFIXES):
         return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown user
     return _folder() / f"{name}.yaml"
+
+
+def remembered(participant: str) -> str:
+    """Return the path of a person's own calibration. Any text will do as their name."""
+    digest = hashlib.sha256(name_key(participant).encode()).hexdigest()[:16]
+    return str(_folder() / "participants" / f"{digest}.yaml")
 
 
 def save(record: Calibration, name: str) -> Path:

@@ -18,6 +18,7 @@ class CalibrationSettings:
     fist: bool = param(False, "Add a FIST stage, which measures how far each finger curls")
     load: str = param("", "Name or path of a saved calibration to start from")
     save: str = param("", "Name or path to save each new calibration under")
+    remember: bool = param(False, "Keep each named participant's calibration for their next visit")
 
     @property
     def sides(self) -> tuple[Side, ...]:

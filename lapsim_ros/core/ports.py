@@ -1,7 +1,7 @@
 """What a node's wiring may ask of whatever runs it: rclpy, or the in-process scheduler."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from lapsim_ros.core.topics import Delivery, Topic
@@ -30,6 +30,7 @@ class Ports(ABC):
         self.name = name
         self.health = NodeHealth(node=name, level=Level.OK, message="running")
         self.finished = False
+        self.settings_checks: list[Callable[[Any], None]] = []
         self.settings_callbacks: list[Callable[[Any], None]] = []
         self.shutdown_conditions: list[Callable[[], bool]] = []
         self.shutdown_callbacks: list[Callable[[], None]] = []
@@ -69,6 +70,15 @@ class Ports(ABC):
         """Call a `Trigger` service without waiting. One that nobody offers refuses."""
 
     @abstractmethod
+    def set_parameters(
+        self,
+        node: str,
+        values: Mapping[str, object],
+        on_reply: Callable[[Reply], object] = lambda _reply: None,
+    ) -> None:
+        """Change `live` parameters of a node, all or none. This node's own change at once."""
+
+    @abstractmethod
     def log(self, message: str, level: Level = Level.OK) -> None:
         """Tell the person at the terminal."""
 
@@ -82,6 +92,10 @@ class Ports(ABC):
     def on_settings(self, callback: Callable[[Any], None]) -> None:
         """Receive the node's whole settings each time a `live` parameter changes."""
         self.settings_callbacks.append(callback)
+
+    def check_settings(self, check: Callable[[Any], None]) -> None:
+        """See the settings that a change would give, and refuse it by raising `LapsimError`."""
+        self.settings_checks.append(check)
 
     def finish(self) -> None:
         """End the whole run in good order, as when a video ends or the window closes."""

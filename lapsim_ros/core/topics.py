@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import Calibration, CalibrationStatus
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
@@ -74,6 +75,8 @@ ENDOSCOPE_INFO = "endoscope/camera_info"  # sensor_msgs/CameraInfo; only ROS car
 MARKERS = "markers"  # visualization_msgs/MarkerArray; only ROS carries it
 
 DIRECTIVE = Topic("task/directive", Directive, Delivery.LATCHED)
+CHOICE = Topic("task/choice", TaskChoice, Delivery.LATCHED)
+CHOICE_IN_USE = Topic("task/choice/in_use", TaskChoice, Delivery.LATCHED)
 TASK_STATUS = Topic("task/status", TaskStatus, Delivery.LATCHED)
 TASK_EVENTS = Topic("task/events", TaskEvent, Delivery.LOSSLESS)
 TASK_METRICS = Topic("task/metrics", TaskMetrics, Delivery.LATCHED)

@@ -41,6 +41,23 @@ def find_exercise(setting: str) -> type[Exercise]:
     return as_exercise(pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name]}"))
 
 
+def picture_of(task: str) -> Path | None:
+    """Return the picture of a built-in exercise."""
+    if task not in BUILT_IN:
+        return None
+    return Path(__file__).with_name(BUILT_IN[task].partition(".")[0]) / "picture.png"
+
+
+def follow_choice(task: str, at_start: str) -> str:
+    """Return a node's `exercise` setting for a task that the referee has chosen.
+
+    A path from a topic is never loaded: a file stands for the one that the node started with.
+    """
+    if task.endswith(".py"):
+        return at_start
+    return task if find_exercise(task).has_object_states else ""
+
+
 def as_exercise(given: object) -> type[Exercise]:
     """Return an `Exercise` or `Task` class as an exercise, or raise `LapsimError`."""
     if not (isinstance(given, type) and issubclass(given, Exercise | Task)):

@@ -20,11 +20,16 @@ def check_hands(exercise: type[Exercise], name: str, hands: str) -> None:
         raise LapsimError(f"task '{name}' needs both hands; choose another task, or both hands")
 
 
+def check_grasp(exercise: type[Exercise], name: str, grasp: str) -> None:
+    """Raise `LapsimError` if the exercise lacks a grasp mode."""
+    if grasp not in exercise.grasp_modes:
+        fix = suggest("", exercise.grasp_modes)
+        raise LapsimError(f"task '{name}' cannot be played with --grasp {grasp}; {fix}")
+
+
 def check_exercise(exercise: type[Exercise], name: str, settings: SimulatorSettings) -> None:
     """Raise `LapsimError` for a grasp mode that it lacks, or if it cannot even be set up."""
-    if settings.grasp not in exercise.grasp_modes:
-        fix = suggest("", exercise.grasp_modes)
-        raise LapsimError(f"task '{name}' cannot be played with --grasp {settings.grasp}; {fix}")
+    check_grasp(exercise, name, settings.grasp)
     if not exercise.has_object_states:
         return
     setup = Setup.from_settings(exercise, settings)

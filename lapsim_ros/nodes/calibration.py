@@ -9,6 +9,7 @@ from lapsim_ros.control.clock import LONGEST_FRAME_GAP
 from lapsim_ros.control.guide import Guide
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.names import name_key
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.calibration import Calibration, Stage
 from lapsim_ros.core.types.directive import Directive
@@ -34,6 +35,7 @@ class CalibrationNode:
         self._loaded = calibration_file.load(settings) if settings.load else None
         self._may_inherit = True  # until this node has a record of its own, or is asked for one
         self._directive: Directive | None = None
+        self._person = ""  # whose attempt it is; the directive may already name the next
         self._started = self._last_frame = self._last_status = ports.steady()
         self._save_warning = ""
         self._records = ports.publisher(topics.CALIBRATION)
@@ -61,18 +63,18 @@ class CalibrationNode:
 
     def _obey(self, directive: Directive) -> None:
         before, self._directive = self._directive, directive
-        if before is None:
+        begins = before is None or directive.attempt != before.attempt
+        if begins and self._greet(directive.participant, first=before is None):
+            if directive.motion_allowed:
+                self._guide.join_run()
+        elif before is None:
             if directive.motion_allowed:
                 self._guide.join_run()
             if directive.calibration_request:
                 self._loaded = None  # it was for an operator who has since been replaced
             self._use_loaded()
         elif directive.calibration_request != before.calibration_request:
-            self._guide.restart()
-            now, profile = self._ports.now(), self._settings.profile
-            self._publish(
-                Calibration(stamp=now, profile=profile, image_width=0, image_height=0, hands=())
-            )
+            self._start_afresh()
         elif directive.attempt != before.attempt:
             self._guide.repeat_countdown()
         elif directive.motion_allowed and not before.motion_allowed:
@@ -80,6 +82,31 @@ class CalibrationNode:
         else:
             return
         self._publish_status(self._ports.now())
+
+    def _greet(self, participant: str, *, first: bool) -> bool:
+        """Turn to a newcomer's own record, or to none. Tell whether that has settled the start."""
+        known, self._person = self._person, participant
+        if not self._settings.remember or (name_key(known) == name_key(participant) and not first):
+            return False
+        if first and (self._loaded or self._guide.record):
+            return False
+        try:
+            own = replace(self._settings, load=calibration_file.remembered(participant))
+            record = calibration_file.load(own)
+        except LapsimError:  # There is none, or it was made for other settings.
+            if not first:
+                self._start_afresh()
+            return not first
+        self._guide.restart()
+        self._adopt(replace(record, stamp=self._ports.now()))
+        return True
+
+    def _start_afresh(self) -> None:
+        self._guide.restart()
+        now, profile = self._ports.now(), self._settings.profile
+        self._publish(
+            Calibration(stamp=now, profile=profile, image_width=0, image_height=0, hands=())
+        )
 
     def _use_loaded(self) -> None:
         if self._loaded:
@@ -117,15 +144,15 @@ class CalibrationNode:
         )
 
     def _save(self, record: Calibration) -> None:
-        if not self._settings.save:
-            return
+        self._save_warning = ""
         try:
-            path = calibration_file.save(record, self._settings.save)
+            if self._settings.save:
+                path = calibration_file.save(record, self._settings.save)
+                self._ports.log(f"calibration saved as {path}")
+            if self._settings.remember and self._person:
+                calibration_file.save(record, calibration_file.remembered(self._person))
         except LapsimError as error:
             self._save_warning = str(error)  # the exercise goes on without the file
-        else:
-            self._save_warning = ""
-            self._ports.log(f"calibration saved as {path}")
 
     def _report(self, hands: Hands) -> None:
         warning = self._save_warning

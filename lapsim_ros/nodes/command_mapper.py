@@ -1,12 +1,13 @@
 """The `command_mapper` node: hands in, tool commands and finger flexion out."""
 
-from lapsim_ros.control.mapper import CommandMapper
+from lapsim_ros.control.mapper import SOURCE, CommandMapper
 from lapsim_ros.control.mapper_settings import CommandMapperSettings
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import Calibration
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.hands import Hands
@@ -27,12 +28,14 @@ class CommandMapperNode:
         self._refusal = ""
         self._started = ports.steady()
         self._live = False
+        self._chosen = True
         self._commands = {side: ports.publisher(topics.COMMAND[side]) for side in Side}
         self._flexions = {side: ports.publisher(topics.FLEXION[side]) for side in Side}
         self._in_use = ports.publisher(topics.CALIBRATION_IN_USE)
         ports.subscribe(topics.DESCRIPTION, self._on_description)
         ports.subscribe(topics.CALIBRATION, self._on_calibration)
         ports.subscribe(topics.DIRECTIVE, self._on_directive)
+        ports.subscribe(topics.CHOICE, self._on_choice)
         ports.subscribe(topics.CLUTCH, self._on_clutch)
         ports.subscribe(topics.HANDS, self._on_hands)
         ports.on_settings(self._on_settings)
@@ -46,6 +49,9 @@ class CommandMapperNode:
     def _on_directive(self, directive: Directive) -> None:
         self._live = directive.motion_allowed
         self._mapper.obey(directive)
+
+    def _on_choice(self, choice: TaskChoice) -> None:
+        self._chosen = choice.allows(SOURCE)
 
     def _on_clutch(self, clutch: Bool) -> None:
         self._mapper.clutched = clutch.data
@@ -61,7 +67,7 @@ class CommandMapperNode:
         self._report()
 
     def _on_hands(self, hands: Hands) -> None:
-        outputs = self._mapper.update(hands)
+        outputs = self._mapper.update(hands) if self._chosen else {}
         for side, output in outputs.items():
             self._commands[side].publish(output.command)
         for side, output in outputs.items():
@@ -73,7 +79,9 @@ class CommandMapperNode:
 
     def _report(self) -> None:
         mapper = self._mapper
-        if self._refusal:
+        if not self._chosen:
+            self._ports.report(Level.OK, "standing by, while the keyboard steers")
+        elif self._refusal:
             self._ports.report(Level.WARN, self._refusal)
         elif not (mapper.record and mapper.record.hands):
             self._report_no_record()

@@ -35,7 +35,7 @@ class HandTrackerNode:
         self._stamps = StampRepair()
         self._meter = FrameMeter()
         self._overdue_at = ports.steady() + _FIRST_PICTURE_SECONDS
-        self._trouble = _NO_PICTURES
+        self._trouble = self._silence = "" if settings.pictures_may_stop else _NO_PICTURES
         ports.on_shutdown(self._tracker.close)
         ports.every(HEARTBEAT_PERIOD, self._report)
         self.listen(settings)
@@ -53,7 +53,7 @@ class HandTrackerNode:
         cost = time.perf_counter() - started
         self._tracker.prepare()
         self._meter.add(steady, cost, self._tracker.network_runs - runs)
-        self._overdue_at, self._trouble = steady + _SILENCE_SECONDS, _NO_PICTURES
+        self._overdue_at, self._trouble = steady + _SILENCE_SECONDS, self._silence
 
     def on_unreadable(self, cause: str) -> None:
         """Note why a picture could not be read, to be reported if no good one follows."""
@@ -67,7 +67,7 @@ class HandTrackerNode:
             "frame_ms": f"{self._meter.cost(steady) * 1000:.1f}",
             "network_runs_per_frame": f"{self._meter.network_runs(steady):.2f}",
         }
-        if steady < self._overdue_at:
+        if steady < self._overdue_at or not self._trouble:
             self._ports.report(Level.OK, "tracking" if rate else "waiting for pictures", **values)
         else:
             self._ports.report(Level.ERROR, self._trouble, **values)

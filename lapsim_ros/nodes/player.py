@@ -7,13 +7,12 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.core.types.replay import ReplayControl
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.recording.ledger import VIRTUAL_OPERATOR
 from lapsim_ros.recording.replay.contents import choose_source
 from lapsim_ros.recording.replay.settings import PlayerSettings
-from lapsim_ros.recording.replay.watch import SHOWN, Signals, Watch
+from lapsim_ros.recording.replay.watch import Watch
 from lapsim_ros.recording.run_folder import open_run
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 _WATCH_PERIOD = 1 / 60  # s
 _DRIVE_PERIOD = 1 / 240  # s; how far a message may be from its recorded time
-_STATUS_PERIOD = 0.1  # s
 _LONGEST_STEP = 0.1  # s; after a stall the player falls behind, and sends no burst
 _DISCOVERY_SECONDS = 0.5  # from hearing a node until its other topics are surely connected
 _BRIDGE = "servo_bridge"
@@ -45,31 +43,10 @@ class PlayerNode:
         self._advance: Callable[[float], bool]
         self._repeat_settings(run.bag, source)
         if source == "scene":
-            self._wire_watch(run.bag)
+            self._advance = Watch(run.bag, settings).connect(ports)
+            ports.every(_WATCH_PERIOD, self._tick)
         else:
             self._wire_drive(run.bag, source)
-
-    def _wire_watch(self, bag: Bag) -> None:
-        ports, watch = self._ports, Watch(bag, self._settings)
-        publishers = {topic: ports.publisher(topic) for topic in SHOWN}
-        statuses = ports.publisher(topics.REPLAY_STATUS)
-
-        def publish(signals: Signals) -> None:
-            for topic, signal in signals:
-                publishers[topic].publish(signal)
-
-        def obey(request: ReplayControl) -> None:
-            publish(watch.obey(request))
-            statuses.publish(watch.status(ports.now()))
-
-        def advance(seconds: float) -> bool:
-            publish(watch.advance(seconds))
-            return watch.ended
-
-        self._advance = advance
-        ports.subscribe(topics.REPLAY_CONTROL, obey)
-        ports.every(_STATUS_PERIOD, lambda: statuses.publish(watch.status(ports.now())))
-        ports.every(_WATCH_PERIOD, self._tick)
 
     def _wire_drive(self, bag: Bag, source: str) -> None:
         from lapsim_ros.recording.replay.drive import Drive

@@ -33,7 +33,7 @@ FLUSH_PERIOD = 0.5  # s; with the time to take messages, this bounds what a kill
 
 _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
-_LONGEST_WAIT = 30.0  # s for the referee; what is held meanwhile takes memory
+_LONGEST_WAIT = 30.0  # s of messages that are held while the referee has yet to speak
 _FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
 _STATES = (topics.CLUTCH,)  # not latched, yet in force until the next message
 _SENDERS: dict[type, str] = {TaskStatus: "referee", ScenePlace: "simulator"}
@@ -150,14 +150,30 @@ class RecorderNode:
     def _tick(self) -> None:
         now = self._ports.steady()
         heard = {type(held.signal) for held in self._held or ()}
-        patience = _LONGEST_WAIT if self._awaits_referee else _RECOGNISE_SECONDS
-        if {ScenePlace, TaskStatus} <= heard or now - self._held_since > patience:
+        if self._awaits_referee:
+            self._forget_the_wait(now)
+        elif {ScenePlace, TaskStatus} <= heard or now - self._held_since > _RECOGNISE_SECONDS:
             self._release()
         self._recording.tick(now)
         missing, self._missing = self._missing, self._silence.check(now)
         if self._missing and not missing:
             self._recording.save_running_totals(self._reason())
         self._tell()
+
+    def _forget_the_wait(self, now: float) -> None:
+        """Keep only what is still in force, since a page may start the first attempt hours on."""
+        if self._held and now - self._held_since > _LONGEST_WAIT:
+            in_force = {
+                (held.message.channel.topic, getattr(held.signal, "node", "")): held
+                for held in self._held
+                if held.latched
+            }
+            time = self._held[-1].message.time
+            self._held = [
+                held._replace(message=held.message._replace(time=time))
+                for held in in_force.values()
+            ]
+            self._held_since = now
 
     def _release(self) -> None:
         """File what was held: in a dead recorder's folders, if they are of this simulator."""

@@ -12,25 +12,22 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.calibration import CalibrationStatus
-from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import Level, NodeSettings
-from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.core.types.task import Phase, TaskResult
 from lapsim_ros.core.user_path import user_path
-from lapsim_ros.exercises.catalogue import find_exercise
-from lapsim_ros.exercises.checks import check_hands
 from lapsim_ros.recording.trial_numbers import last_trial_numbers
+from lapsim_ros.referee.chooser import Chooser
 from lapsim_ros.referee.joiner import Joiner
 from lapsim_ros.referee.referee import Referee
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.runtime.priority import lower_priority
-from lapsim_ros.sim.mechanics import Setup
 
 if TYPE_CHECKING:
     from lapsim_ros.runtime.ros.ports import RosPorts
@@ -45,6 +42,8 @@ _REQUESTS: dict[str, Callable[[Referee], Reply]] = {
     topics.STOP: Referee.stop,
     topics.NEXT_PARTICIPANT: Referee.next_participant,
 }
+_STARTING = (Referee.retry, Referee.next_participant)
+_CHANGE_TIMEOUT = 5.0  # s in which a simulator must take up the chosen exercise
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
 
 
@@ -52,76 +51,76 @@ class RefereeNode:
     """Runs and scores attempts. It waits for the simulator, whose scenes say which is next."""
 
     def __init__(self, ports: Ports, settings: RefereeSettings) -> None:
-        self._exercise = find_exercise(settings.task)
-        check_hands(self._exercise, settings.task, settings.hands)
+        self._chooser = chooser = Chooser(settings)
         self._ports = ports
-        self._settings = settings
+        self._settings = self._chosen = settings  # the latest, and those of the choice in force
+        self._may_start = not settings.wait_to_start
         self._referee: Referee | None = None
-        self._description: Description | None = None
-        self._model: SceneModel | None = None
-        self._setup: Setup | None = None
         self._joiner = Joiner()
         self._told_metrics: object = None
         self._told_marks = TaskMarks()
         self._stored_trials: Counter[str] = Counter()
         self._directive = Directive()
         self._directive_stamp = 0.0
-        self._last_scene_at = self._last_unfinished_at = ports.steady()
+        self._last_scene_at = self._last_unfinished_at = self._last_matched_at = ports.steady()
 
         self._directives = ports.publisher(topics.DIRECTIVE)
+        self._choices = ports.publisher(topics.CHOICE)
         self._statuses = ports.publisher(topics.TASK_STATUS)
         self._events = ports.publisher(topics.TASK_EVENTS)
         self._metrics = ports.publisher(topics.TASK_METRICS)
         self._marks = ports.publisher(topics.TASK_MARKS)
         self._results = ports.publisher(topics.TASK_RESULT)
-        ports.subscribe(topics.DESCRIPTION, self._on_description)
-        ports.subscribe(topics.SCENE_MODEL, self._on_model)
-        if self._exercise.has_object_states:
-            ports.subscribe(topics.OBJECTS, self._on_half)
+        ports.subscribe(topics.DESCRIPTION, partial(setattr, chooser, "description"))
+        ports.subscribe(topics.SCENE_MODEL, partial(setattr, chooser, "model"))
+        ports.subscribe(topics.CHOICE_IN_USE, self._on_choice_in_use)
+        ports.subscribe(topics.OBJECTS, self._on_half)
         ports.subscribe(topics.SCENE, self._on_half)
         ports.subscribe(topics.CALIBRATION_STATUS, self._on_calibration)
         ports.subscribe(topics.SETTINGS, self._on_announced_settings)
         for service, request in _REQUESTS.items():
             ports.serve(service, partial(self._on_request, request))
         ports.every(_TICK, self._tick)
+        ports.check_settings(chooser.check)
         ports.on_settings(self._on_own_settings)
         ports.on_shutdown(self._on_shutdown)
         self._heartbeats = HeartbeatMonitor(ports, announce=True)
+        self._announce_choice()
 
-    def _on_description(self, description: Description) -> None:
-        self._description = description
-        self._note_setup()
+    def _on_choice_in_use(self, in_use: TaskChoice) -> None:
+        """After a restart, carry on with what the last referee had chosen."""
+        self._chooser.in_use = in_use
+        if in_use.number > self._chooser.choice.number:
+            chosen = {"task": in_use.task, "level": in_use.level, "input": in_use.input}
+            self._ports.set_parameters(self._ports.name, chosen)
 
-    def _on_model(self, model: SceneModel) -> None:
-        if model.exercise != (needed := self._exercise.exercise_name()):
-            raise LapsimError(
-                f"the simulator has the exercise {model.exercise}, and this task needs "
-                f"{needed}; give both the same --task, or set the simulator's "
-                "parameter 'exercise'"
-            )
-        self._model = model
-        self._note_setup()
+    def _choose(self) -> None:
+        self._chooser.choose(self._settings)
+        self._chosen = self._settings
+        self._announce_choice()
 
-    def _note_setup(self) -> None:
-        # Only the peg board is whole without its model, as from a lab's own simulator.
-        if self._description and (self._model or self._description.seats):
-            self._setup = Setup.of(self._description, self._model)
+    def _announce_choice(self) -> None:
+        self._choices.publish(replace(self._chooser.choice, stamp=self._ports.now()))
 
     def _on_half(self, half: Scene | ObjectStates) -> None:
-        if isinstance(half, Scene) and not self._exercise.has_object_states:
+        if self._chooser.exercise.has_object_states:
+            if seen := self._joiner.add(half):
+                self._on_step(seen)
+        elif isinstance(half, Scene):
             self._on_step(Snapshot(half))
-        elif seen := self._joiner.add(half):
-            self._on_step(seen)
 
     def _on_step(self, seen: Snapshot) -> None:
         self._last_scene_at = self._ports.steady()
-        if (setup := self._setup) is None:
+        referee, exercise = self._referee, self._chooser.exercise
+        if (setup := self._chooser.setup_for(seen.scene)) is None:
             return
-        if self._referee:
-            self._referee.setup = setup
-            self._referee.observe(seen)
-        elif not self._awaited():
-            self._referee = Referee(self._settings, self._exercise, setup, seen.scene)
+        if referee and referee.changing:
+            referee.change_to(self._chosen, exercise, setup, seen.scene)
+        elif referee:
+            referee.setup = setup
+            referee.observe(seen)
+        elif not self._awaited() and (self._may_start or seen.scene.directive.attempt):
+            self._referee = Referee(self._settings, exercise, setup, seen.scene)
             self._referee.count_on_from(self._stored_trials)
         self._publish()
 
@@ -141,6 +140,11 @@ class RefereeNode:
             self._publish()
 
     def _on_request(self, request: Callable[[Referee], Reply]) -> Reply:
+        if self._referee is None and self._settings.wait_to_start and request in _STARTING:
+            self._may_start = True
+            return Reply(True, "Starting")
+        if self._referee is None and not self._may_start:
+            return Reply(False, "No attempt has begun; choose an exercise, or call task/retry")
         if self._referee is None:
             return Reply(False, f"Waiting for {' and '.join(self._awaited()) or 'the simulator'}")
         reply = request(self._referee)
@@ -152,11 +156,22 @@ class RefereeNode:
 
     def _on_own_settings(self, settings: RefereeSettings) -> None:
         self._settings = settings
-        if self._referee:
-            self._referee.roster.apply(settings)
+        differs = self._chooser.differs(settings)
+        if referee := self._referee:
+            referee.roster.apply(settings)
+            referee.change_wanted = differs
+            if differs and referee.phase in (Phase.SETUP, Phase.READY):
+                referee.retry()  # Its clock has not started, so nothing is lost.
+            self._publish()
+        elif differs:
+            self._choose()
 
     def _tick(self) -> None:
         now = self._ports.steady()
+        if not (mismatch := self._chooser.mismatch):
+            self._last_matched_at = now
+        elif now - self._last_matched_at > _CHANGE_TIMEOUT:
+            raise LapsimError(mismatch)
         if now - self._last_scene_at > _SIMULATOR_TIMEOUT:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:
@@ -188,6 +203,10 @@ class RefereeNode:
     def _publish(self, *, always: bool = False) -> None:
         if self._referee is None:
             return
+        if (name := self._referee.roster.participant) != self._settings.participant:
+            # Or else setting the parameter back to an earlier participant would change nothing.
+            self._settings = replace(self._settings, participant=name)
+            self._ports.set_parameters(self._ports.name, {"participant": name})
         news, self._referee.news = self._referee.news, []
         for item in news:
             if isinstance(item, TaskResult):
@@ -196,6 +215,9 @@ class RefereeNode:
                 self._metrics.publish(item)
             else:
                 self._events.publish(item)
+        if self._referee.changing and self._referee.change_wanted:
+            self._referee.change_wanted = False
+            self._choose()
         directive = self._referee.directive()
         changed = directive != self._directive
         if changed:

@@ -5,20 +5,22 @@ from dataclasses import replace
 from functools import partial
 
 from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.geometry.fit import misfits, out_of_reach
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import JOINT_NAMES, Side
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.core.types.objects import NO_OBJECTS, Snapshot
 from lapsim_ros.core.types.standard import JointState
-from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise
+from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise, follow_choice
 from lapsim_ros.sim.inbox import Inbox
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.pacing import Pacer
 from lapsim_ros.sim.session import Session
-from lapsim_ros.sim.settings import SimulatorSettings
+from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 
 
 class SimulatorNode:
@@ -29,8 +31,8 @@ class SimulatorNode:
         # On a virtual clock the start time tells simulators apart, and runs stay repeatable.
         self._id = simulator_id or round(ports.now() * 1000) % 2**32
         self._max_rates = settings.max_rates.joints
-        self._session = Session(settings, find_exercise(settings.exercise or ANY_PEG_TASK))
-        self._announced_mjcf = ""
+        self._settings = self._at_start = settings
+        self._choice: TaskChoice | None = None
         self._inbox = Inbox(settings)
         self._pacer = Pacer(settings.rate, ports.steady())
 
@@ -39,11 +41,11 @@ class SimulatorNode:
         self._scenes = ports.publisher(topics.SCENE)
         self._models = ports.publisher(topics.SCENE_MODEL)
         self._objects = ports.publisher(topics.OBJECTS)
-        description = replace(self._session.description, stamp=ports.now())
-        ports.publisher(topics.DESCRIPTION).publish(description)
-        for misfit in misfits(description):
-            ports.log(misfit, Level.WARN)
+        self._descriptions = ports.publisher(topics.DESCRIPTION)
+        self._in_use = ports.publisher(topics.CHOICE_IN_USE)
+        self._set_up()
 
+        ports.subscribe(topics.CHOICE, self._on_choice)
         ports.subscribe(topics.DIRECTIVE, self._on_directive)
         for side in Side:
             ports.subscribe(topics.COMMAND[side], partial(self._on_command, side))
@@ -51,7 +53,43 @@ class SimulatorNode:
                 ports.subscribe(topics.MEASURED[side], partial(self._on_measurement, side))
         ports.every(1 / settings.rate, self._step_if_due)
         ports.every(HEARTBEAT_PERIOD / 2, self._report)
+        ports.check_settings(self._check_settings)
         ports.on_settings(self._on_settings)
+
+    def _set_up(self) -> None:
+        settings = self._settings
+        self._session = Session(settings, find_exercise(settings.exercise or ANY_PEG_TASK))
+        self._announced_mjcf = ""
+        self._described_at = self._ports.now()
+        self._descriptions.publish(replace(self._session.description, stamp=self._described_at))
+        for misfit in misfits(self._session.description):
+            self._ports.log(misfit, Level.WARN)
+
+    def _on_choice(self, choice: TaskChoice) -> None:
+        """Take up another exercise as a new simulator would, with an id of its own."""
+        before = self._choice
+        if before and choice.number < before.number:
+            return  # from a restarted referee, which has yet to hear of the last one's choice
+        self._choice = choice
+        if not choice.number:
+            return
+        if not before or (before.task, before.level) != (choice.task, choice.level):
+            try:
+                exercise = follow_choice(choice.task, self._at_start.exercise)
+            except LapsimError as error:
+                self._ports.log(f"ignoring {topics.CHOICE.name}: {error}", Level.WARN)
+                return
+            levels = find_exercise(exercise or ANY_PEG_TASK).levels
+            level = choice.level if choice.level in levels else STANDARD
+            self._settings = replace(self._settings, exercise=exercise, level=level)
+            self._ports.set_parameters(self._ports.name, {"exercise": exercise, "level": level})
+            self._id = self._id % (2**32 - 1) + 1
+            self._set_up()
+        self._in_use.publish(replace(choice, stamp=self._described_at, simulator_id=self._id))
+
+    def _check_settings(self, settings: SimulatorSettings) -> None:
+        if (settings.exercise, settings.level) != (self._settings.exercise, self._settings.level):
+            raise LapsimError("the simulator follows the referee; set its 'task' or 'level'")
 
     def _on_settings(self, settings: SimulatorSettings) -> None:
         self._max_rates = settings.max_rates.joints

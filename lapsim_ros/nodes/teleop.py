@@ -7,6 +7,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery
 from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.health import Level
@@ -33,8 +34,10 @@ class TeleopNode:
         self._teleop = Teleop()
         self._description: Description | None = None
         self._heard_at = ports.steady()
+        self._chosen = True
         self._commands = {side: ports.publisher(topics.COMMAND[side]) for side in Side}
         ports.subscribe(topics.DESCRIPTION, self._on_description)
+        ports.subscribe(topics.CHOICE, self._on_choice)
         ports.subscribe(topics.SCENE, self._teleop.observe, Delivery.NEWEST)
         ports.subscribe(topics.KEYS, self._on_keys)
         if settings.device == "gamepad":
@@ -43,6 +46,9 @@ class TeleopNode:
 
     def _on_description(self, description: Description) -> None:
         self._description, self._heard_at = description, self._ports.steady()
+
+    def _on_choice(self, choice: TaskChoice) -> None:
+        self._chosen = choice.allows(self._settings.device)
 
     def _on_keys(self, joy: Joy) -> None:
         try:
@@ -69,6 +75,9 @@ class TeleopNode:
 
     def _tick(self) -> None:
         now, stamp, device = self._ports.steady(), self._ports.now(), self._settings.device
+        if not self._chosen:
+            self._note(Level.OK, "standing by, while hands steer")
+            return
         if self._description and now - self._heard_at > _SILENCE_TIMEOUT:
             self._ports.report(Level.WARN, _SILENCE[device])
         if self._description:

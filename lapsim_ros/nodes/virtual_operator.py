@@ -1,15 +1,18 @@
 """The `virtual_operator` node: a simulated person, in place of camera and hand tracker."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from lapsim_ros.core import topics
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise
+from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise, follow_choice
 from lapsim_ros.operator.demonstrator import Demonstrator
 from lapsim_ros.operator.faults import OPERATORS
 from lapsim_ros.operator.hand_model import Posture
@@ -28,6 +31,7 @@ class VirtualOperatorNode:
     def __init__(self, ports: Ports, settings: VirtualOperatorSettings) -> None:
         person, camera = np.random.default_rng(settings.seed).spawn(2)
         self._exercise = find_exercise(settings.exercise or ANY_PEG_TASK)
+        self._at_start = settings.exercise
         self.operator = VirtualOperator(
             OPERATORS[settings.operator],
             person,
@@ -38,6 +42,7 @@ class VirtualOperatorNode:
         self._ports = ports
         self._last_frame = ports.steady()
         self._hands = ports.publisher(topics.HANDS)
+        ports.subscribe(topics.CHOICE, self._on_choice)
         ports.subscribe(topics.DESCRIPTION, self._show)
         ports.subscribe(topics.SCENE, self._show, topics.Delivery.NEWEST)
         ports.subscribe(topics.SCENE_MODEL, self._show)
@@ -47,6 +52,13 @@ class VirtualOperatorNode:
         ports.subscribe(topics.SERVO_STATE, self._show)
         ports.every(1 / FRAME_RATE, self._take_frame)
         ports.report(Level.OK, f"simulated operator '{settings.operator}'", seed=settings.seed)
+
+    def _on_choice(self, choice: TaskChoice) -> None:
+        if choice.number:
+            with suppress(LapsimError):  # the simulator says what is wrong with it
+                exercise = follow_choice(choice.task, self._at_start)
+                self._exercise = find_exercise(exercise or ANY_PEG_TASK)
+                self.operator.change_exercise(needs_objects=self._exercise.has_object_states)
 
     def _demonstrator(self, view: View) -> Demonstrator:
         setup = replace(Setup.of(view.box, view.model), attempt=view.task.trial.attempt)

@@ -42,6 +42,14 @@ class VirtualOperator:
         """Put something on the operator's screen. Times are seconds on a clock that only rises."""
         self._eyes.show(signal, now)
 
+    def change_exercise(self, *, needs_objects: bool) -> None:
+        """Forget the last exercise, and rest until the screen shows the next attempt."""
+        self._eyes.forget_attempt(needs_objects=needs_objects)
+        self._demonstrator = None
+        for hand in self._hands.values():
+            hand.job = None
+            hand.go_home(None)
+
     def act(self, now: float, seconds: float) -> dict[Side, Posture]:
         """Return the hands for a camera frame, `seconds` after the last one."""
         # The arms' clock stands still with the tools, so that a movement outlasts a pause.

@@ -54,6 +54,13 @@ class Eyes:
         """Put something on the screen."""
         self._on_the_way.append((now, signal))
 
+    def forget_attempt(self, *, needs_objects: bool) -> None:
+        """Drop what is known of the attempt, which may be of another exercise than the next."""
+        self._needs_objects = needs_objects
+        self._on_the_way = deque(e for e in self._on_the_way if not isinstance(e[1], TaskStatus))
+        for kind in (TaskStatus, ObjectStates):
+            self._seen.pop(kind, None)
+
     def look(self, now: float) -> View | None:
         """Take in what has had time to register. Return it only while the tools can be steered."""
         while self._on_the_way and self._on_the_way[0][0] <= now - self._delay:

@@ -5,8 +5,11 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
 
+from lapsim_ros.core import topics
+from lapsim_ros.core.conversions.cdr import ScenePlace
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.health import NodeSettings
+from lapsim_ros.core.types.objects import ObjectStates
 from lapsim_ros.core.types.scoring import TaskMetrics
 from lapsim_ros.core.types.task import TaskResult, TaskStatus
 from lapsim_ros.recording.attempt_writer import AttemptRecording
@@ -25,6 +28,8 @@ _PATIENCE_SECONDS = 3.0  # for a result or a scored scene that is still on its w
 _RETRY_SECONDS = 5.0  # between attempts to use a disk that has failed
 _CLOCK_JUMP_NS = NANOSECONDS
 _MOST_EARLY = 1000
+_SET_UP = (topics.CHOICE, topics.CHOICE_IN_USE, topics.DESCRIPTION, topics.SCENE_MODEL)
+_OF_THE_SET_UP = tuple(f"/{topic.name}" for topic in _SET_UP)
 
 
 class Recording:
@@ -81,7 +86,8 @@ class Recording:
         newest = self._newest or self._begin()
         number = attempt_of(signal)
         if not number:
-            self._file(self.current, message, signal)
+            if not _follows_the_end(message, signal, self.current):
+                self._file(self.current, message, signal)
             if latched:
                 sender = signal.node if isinstance(signal, NodeSettings) else ""
                 self._latched[message.channel.topic, sender] = (message, signal)
@@ -92,7 +98,8 @@ class Recording:
             self._early.append((message, signal))
         else:
             owners = (attempt for attempt in self._open[::-1] if attempt.ledger.attempt == number)
-            self._file(next(owners, None), message, signal)
+            if not _follows_the_end(message, signal, owner := next(owners, None)):
+                self._file(owner, message, signal)
 
     def tick(self, now: float) -> None:
         """Flush, close the folders that are done, and retry a failed disk. `now` is in seconds."""
@@ -186,6 +193,15 @@ class Recording:
             self._clock_offset_ns += self._time_ns - time
         self._time_ns = max(time, self._time_ns)
         return message if message.time == self._time_ns else message._replace(time=self._time_ns)
+
+
+def _follows_the_end(message: Message, signal: object, attempt: AttemptRecording | None) -> bool:
+    """Tell whether a message is of the next exercise, which is set up before its attempt begins."""
+    if attempt is None or (result := attempt.ledger.result) is None:
+        return False
+    if isinstance(signal, ScenePlace | ObjectStates):
+        return result.simulator_id not in (0, signal.simulator_id)
+    return message.channel.topic.endswith(_OF_THE_SET_UP)
 
 
 def _begins_attempt(signal: object, newest: Ledger) -> bool:

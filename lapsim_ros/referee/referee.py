@@ -11,6 +11,7 @@ from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.core.types.task import STOPPED_ON_REQUEST, Phase, TaskEvent, TaskResult, TaskStatus
+from lapsim_ros.exercises.catalogue import task_name
 from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.referee.roster import Roster
 from lapsim_ros.referee.scorer import Scorer
@@ -35,6 +36,8 @@ class Referee:
         self.roster = Roster(settings, name)
         self.news: list[TaskEvent | TaskMetrics | TaskResult] = []
         self.setup = setup  # of the next attempt; only a new simulator brings another
+        self.change_wanted = False  # then the next attempt waits for `change_to`
+        self.changing = False  # it is waiting now
         self._exercise = exercise
         self._settings = settings
         self._scene = scene
@@ -104,8 +107,17 @@ class Referee:
             self._start_over("the scenes went back in time")
         elif events := self._scorer.observe(seen):
             self._tell(events)
-        if not self._settings.wait_for_calibration and not self._missing_input():
+        if not self._settings.calibrates and not self._missing_input():
             self._live = self._live or self._scorer.scene is not None
+
+    def change_to(
+        self, settings: RefereeSettings, exercise: type[Exercise], setup: Setup, scene: Scene
+    ) -> None:
+        """Begin the attempt that has waited, now that the simulator shows its exercise."""
+        self._settings, self._exercise, self.setup, self._scene = settings, exercise, setup, scene
+        self.roster.task = task_name(settings.task)
+        self.changing = False
+        self._begin(self._scorer.trial.attempt + 1)
 
     def on_calibration(self, status: CalibrationStatus) -> None:
         """Go LIVE once calibration is ready for this very attempt and request."""
@@ -144,11 +156,11 @@ class Referee:
     def retry(self) -> Reply:
         """Start afresh with the same calibration."""
         self._start_over("retry")
-        return Reply(True, f"Attempt {self._scorer.trial.attempt}")
+        return Reply(True, f"Attempt {self._scorer.trial.attempt + self.changing}")
 
     def recalibrate(self) -> Reply:
         """Repeat every stage of calibration, and keep the task as it stands."""
-        if not self._settings.wait_for_calibration:
+        if not self._settings.calibrates:
             return Reply(False, "Only hands are calibrated, and they are not the input")
         if self.phase in (Phase.READY, Phase.RUNNING):
             return Reply(False, "Pause first, then recalibrate")
@@ -184,7 +196,9 @@ class Referee:
 
     def _start_over(self, reason: str) -> None:
         self.abandon(reason)
-        self._begin(self._scorer.trial.attempt + 1)
+        self.changing |= self.change_wanted
+        if not self.changing:
+            self._begin(self._scorer.trial.attempt + 1)
 
     def _tell(self, events: list[TaskEvent]) -> None:
         self.news += events
@@ -195,14 +209,14 @@ class Referee:
 
     def _missing_input(self) -> str:
         fresh = [side for side in Side if self._scene.tool(side).command.valid]
-        if not self._settings.wait_for_calibration:
+        if not self._settings.calibrates:
             return "" if fresh else "no fresh command for either tool"
         needed = [side for side in Side if self._settings.hands in ("both", side)]
         missing = [side for side in needed if side not in fresh]
         return f"show your {' and '.join(missing)} hand to the camera" if missing else ""
 
     def _prompt(self) -> str:
-        if self.phase is Phase.SETUP and not self._settings.wait_for_calibration:
+        if self.phase is Phase.SETUP and not self._settings.calibrates:
             return "Waiting for a command"
         if self.phase is Phase.FINISHED and self._settings.trials:
             more = not self.roster.all_done

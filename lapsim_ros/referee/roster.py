@@ -19,7 +19,7 @@ class Roster:
         self.condition = settings.condition
         self.trials_done = 0
         self._settings = settings
-        self._task = task or task_name(settings.task)
+        self.task = task or task_name(settings.task)
         self._last_numbers: Counter[str] = Counter()  # by participant
 
     @property
@@ -45,7 +45,7 @@ class Roster:
 
     def apply(self, settings: RefereeSettings) -> None:
         """Take up a changed name or condition."""
-        if settings.participant != self._settings.participant:
+        if settings.participant not in (self._settings.participant, self.participant):
             self.participant, self.trials_done = settings.participant, 0
         if settings.condition != self._settings.condition:
             self.condition = settings.condition
@@ -72,7 +72,7 @@ class Roster:
         """Label an attempt. One that repeats an abandoned attempt has the same trial number."""
         first_sitting = Trial(
             attempt=attempt,
-            task=self._task,
+            task=self.task,
             participant=self.participant,
             condition=self.condition,
             number=self.trials_done + 1,

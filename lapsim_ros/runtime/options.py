@@ -63,7 +63,7 @@ _OPTIONS = (
     Option("calibration", _RUN, ("calibration.load",)),
     Option("save_calibration", _RUN, ("calibration.save",)),
     Option("task", MODES, ("referee.task",)),
-    Option("level", MODES, ("simulator.level",)),
+    Option("level", MODES, ("referee.level", "simulator.level")),
     Option("dominant_hand", MODES, ("referee.dominant_hand",)),
     Option("grasp", MODES, ("simulator.grasp",)),
     Option("operator", _DEMO, ("virtual_operator.operator",)),

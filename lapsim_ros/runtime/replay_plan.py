@@ -48,10 +48,13 @@ _RECOMPUTING = {
 # What a bag may set. Files, devices and the shape of the old graph are not its to choose.
 _INHERITED = ("hand_tracker", "calibration", "command_mapper", "simulator", "referee")
 _NOT_INHERITED = {
-    "hand_tracker": ("model", "image_transport"),
-    "calibration": ("load", "save", "fist"),
+    "hand_tracker": ("model", "image_transport", "pictures_may_stop"),
+    "calibration": ("load", "save", "remember", "fist"),
     "simulator": ("wait_for_referee", "rig_tools", "exercise"),
-    "referee": ("wait_for_calibration", "trials", "exit_when_done", "result_seconds"),
+    "referee": (
+        *("level", "input", "wait_for_calibration", "wait_to_start"),
+        *("trials", "exit_when_done", "result_seconds"),
+    ),
 }
 _RULES = ("task", "dominant_hand")
 

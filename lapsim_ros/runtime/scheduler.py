@@ -3,11 +3,13 @@
 import heapq
 import logging
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameters import build, flatten
 from lapsim_ros.core.ports import Ports, Publisher
 from lapsim_ros.core.topics import Delivery, Topic
 from lapsim_ros.core.types.health import Level
@@ -38,6 +40,7 @@ class _Shared:
     subscribers: dict[str, list[Callable[[Any], object]]] = field(default_factory=_lists)
     publishers: dict[str, list["_Publisher[Any]"]] = field(default_factory=_lists)
     services: dict[str, Callable[[], Reply]] = field(default_factory=dict)
+    settings: dict[str, tuple[Ports, Any]] = field(default_factory=dict)  # by node
 
 
 class Scheduler:
@@ -69,6 +72,7 @@ class Scheduler:
     def add(self, name: str, wiring: Callable[[Ports, SettingsT], T], settings: SettingsT) -> T:
         """Start a node."""
         ports = self.ports(name)
+        self._shared.settings[name] = ports, settings
         node = wiring(ports, settings)
         Announcer(ports, settings)
         return node
@@ -160,6 +164,32 @@ class _Ports(Ports):
     def call(self, service: str, on_reply: Callable[[Reply], object]) -> None:
         handler = self._shared.services.get(service, partial(Reply.unavailable, service))
         self._shared.pending.append(lambda: on_reply(handler()))
+
+    def set_parameters(
+        self,
+        node: str,
+        values: Mapping[str, object],
+        on_reply: Callable[[Reply], object] = lambda _reply: None,
+    ) -> None:
+        if node == self.name:
+            on_reply(self._change(node, values))
+        else:
+            self._shared.pending.append(lambda: on_reply(self._change(node, values)))
+
+    def _change(self, node: str, values: Mapping[str, object]) -> Reply:
+        if node not in self._shared.settings:
+            return Reply.unavailable(f"the parameters of {node}")
+        ports, before = self._shared.settings[node]
+        try:
+            settings = build(type(before), flatten(before) | dict(values))
+            for check in ports.settings_checks:
+                check(settings)
+        except LapsimError as error:
+            return Reply(False, str(error))
+        self._shared.settings[node] = ports, settings
+        for callback in ports.settings_callbacks:
+            callback(settings)
+        return Reply(True)
 
     def log(self, message: str, level: Level = Level.OK) -> None:
         _logger.log(_LOG_LEVELS.get(level, logging.ERROR), "[%s] %s", self.name, message)

@@ -45,8 +45,14 @@ class RateSettings:
 class SimulatorSettings:
     """How commands become a scene."""
 
-    exercise: str = param("", "The exercise, by name or as a .py file; empty for peg transfer")
-    level: str = param(STANDARD, "How hard the exercise is", choices=LEVELS)
+    exercise: str = param(
+        "",
+        "An exercise or .py file; empty for peg transfer. Only the referee changes it",
+        live=True,
+    )
+    level: str = param(
+        STANDARD, "How hard the exercise is. Only the referee changes it", choices=LEVELS, live=True
+    )
     seed: int = param(
         0, "Seed of the first layout, and of a demo's operator", low=0, high=2**31 - 1
     )

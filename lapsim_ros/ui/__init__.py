@@ -1,1 +1,1 @@
-"""What the trainee sees and hears, decided once for the window and the terminal."""
+"""What the trainee sees and hears, decided once for the window, the page and the terminal."""

@@ -1,7 +1,7 @@
-"""An attempt's figures as text, for the window and the terminal. No exercise is known here."""
+"""An attempt's figures as text, wherever they are shown. No exercise is known here."""
 
 from lapsim_ros.core.types.scoring import Metric, TaskMetrics
-from lapsim_ros.core.types.task import Totals
+from lapsim_ros.core.types.task import TaskResult, Totals
 
 
 def count(totals: Totals) -> str:
@@ -26,3 +26,8 @@ def result_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
         "tip path": f"{totals.left_path + totals.right_path:.2f} m",
     }
     return first | own_figures(totals, metrics) | last
+
+
+def result_key(result: TaskResult) -> str:
+    """Return what tells an attempt from all others, on the graph and in its `result.json`."""
+    return f"{result.simulator_id}-{result.trial.attempt}-{result.last_step}"

@@ -36,10 +36,14 @@ def scene_view(situation: Situation, *, aids: bool) -> SceneView | None:
     if description is None or scene is None:
         return None
     if model is None or model.simulator_id != scene.simulator_id:
+        if not (description.seats and (model is None or scene.rings)):
+            return None  # between two exercises
         model = _compiled(peg_transfer.model_of(description, scene))
     if model.has_object_states:
         objects, marks = situation.objects, situation.marks
         marks = marks if marks.attempt == scene.directive.attempt else TaskMarks()
+    elif not description.seats:
+        return None
     else:
         objects = peg_transfer.objects_of(scene)
         marks = peg_transfer.marks_of(description, scene, situation.goals)

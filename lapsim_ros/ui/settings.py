@@ -10,6 +10,8 @@ class ViewerSettings:
     """What the operator sees and hears."""
 
     headless: bool = param(False, "Open no window; status goes to the terminal")
+    page_steers: bool = param(False, "A page steers, so the window's keys do not")
+    task_file: str = param("", "A .py file of your own for the menu: the one that --task names")
     input: str = param(
         "hands",
         "What steers the tools, for the guidance shown",

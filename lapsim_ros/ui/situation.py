@@ -1,7 +1,8 @@
-"""All that the viewer has heard, for the window and the terminal alike."""
+"""All that a viewer has heard, for the window, the page and the terminal alike."""
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import Calibration, CalibrationStatus, Stage
@@ -26,12 +27,12 @@ class Situation:
     """The latest of each topic. Times are seconds on the steady clock, taken at arrival."""
 
     input: str = "hands"
+    on_page: bool = False  # and not in the window
     aids: bool = True
     sound: bool = True
     simulated: bool = False
     clutched: bool = False
-    calibrates_fist: bool = False
-    camera_mirrored: bool = False
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by node
     camera: Image | None = None
     replay: ReplayStatus | None = None
     description: Description | None = None
@@ -51,6 +52,11 @@ class Situation:
     hands_heard: float = -math.inf
     hand_seen: dict[Side, float] = field(default_factory=lambda: dict.fromkeys(Side, -math.inf))
     edges: dict[Side, EdgeWatch] = field(default_factory=lambda: {s: EdgeWatch(s) for s in Side})
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        """Return a parameter as its node has announced it, such as `referee.task`."""
+        node, _, parameter = name.partition(".")
+        return self.settings.get(node, {}).get(parameter, default)
 
     def see_hands(self, hands: Hands, now: float) -> None:
         """Take a frame's hands, and note when each was last in view and how near the edge."""
@@ -99,7 +105,7 @@ class Situation:
     def guidance(self) -> CalibrationStatus | None:
         """Calibration's status while the operator has to follow it, else None."""
         status = self.calibration_status
-        waited_for = self.phase in (None, Phase.SETUP, Phase.PAUSED)
+        waited_for = self.phase in (None, Phase.SETUP, Phase.PAUSED) and self.input != "keyboard"
         return status if status and waited_for and status.stage is not Stage.LIVE else None
 
     @property

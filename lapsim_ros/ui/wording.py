@@ -1,4 +1,4 @@
-"""What the viewer says, in the words that the window and the terminal share."""
+"""What the viewer says, in the words that the window, the page and the terminal share."""
 
 from typing import NamedTuple
 
@@ -48,12 +48,17 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{rest:02d}"
 
 
+def task_title(name: str) -> str:
+    """Return what people call a task."""
+    return _TASK_NAMES.get(name, name)
+
+
 def trial_label(trial: Trial, model: SceneModel | None) -> str:
     """Name the task and its level, the trial, and whom it belongs to."""
     number = f"trial {trial.number}" + (f" of {trial.planned}" if trial.planned else "")
-    task = _TASK_NAMES.get(trial.task, trial.task)
     level = f"{model.level} level" if model and model.level != STANDARD else ""
-    return ", ".join(filter(None, (task, level, number, trial.participant, trial.condition)))
+    parts = (task_title(trial.task), level, number, trial.participant, trial.condition)
+    return ", ".join(filter(None, parts))
 
 
 def event_notice(event: TaskEvent) -> Notice | None:

@@ -22,3 +22,6 @@ class HandTrackerSettings:
         "Which camera topic to read; auto takes raw pictures if anyone publishes them",
         choices=("auto", "raw", "compressed"),
     )
+    pictures_may_stop: bool = param(
+        False, "A lack of pictures is no fault, as when they come from a page that may be closed"
+    )

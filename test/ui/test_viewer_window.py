@@ -25,8 +25,8 @@ from lapsim_ros.core.types.task import (
 )
 from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime.scheduler import Scheduler
+from lapsim_ros.ui.controls import SERVICES
 from lapsim_ros.ui.settings import ViewerSettings
-from lapsim_ros.ui.window.controls import SERVICES
 from lapsim_ros.ui.window.painter import Painter
 from lapsim_ros.ui.window.viewer import ViewerWindow
 from lapsim_ros.ui.window.window import Window
@@ -44,13 +44,16 @@ class Desk:
 
     def __init__(self, steering):
         self.scheduler = Scheduler()
-        self.ports, self.probe = self.scheduler.ports("viewer"), self.scheduler.ports("probe")
-        situation = ViewerNode(self.ports, ViewerSettings(input=steering)).situation
+        self.probe = self.scheduler.ports("probe")
         self.window = Window.open()
-        self.viewer = ViewerWindow(self.ports, situation, self.window, partial(setattr, situation))
-        self.situation, self.calls, self.reply = situation, [], Reply(True)
+        self.viewer = self.scheduler.add("viewer", self.wire, ViewerSettings(input=steering))
+        self.calls, self.reply = [], Reply(True)
         for service in SERVICES:
             self.probe.serve(service, partial(self.serve, service))
+
+    def wire(self, ports, settings):
+        self.ports, self.situation = ports, ViewerNode(ports, settings).situation
+        return ViewerWindow(ports, self.situation, self.window, settings)
 
     def serve(self, service):
         self.calls.append(service)
@@ -114,7 +117,8 @@ def test_each_key_calls_its_service(desk):
     desk.tell(topics.TASK_STATUS, replace(RUNNING, phase=Phase.PAUSED))
     desk.press("space")
     assert desk.calls == [
-        *("task/pause", "task/retry", "task/stop", "task/next_participant", "task/recalibrate"),
+        *("task/pause", "task/retry", "task/stop", "task/next_participant"),
+        *("task/pause", "task/recalibrate"),
         *("servos/enable", "servos/disable", "servos/reset", "task/resume"),
     ]
 
@@ -126,7 +130,8 @@ def test_a_hand_near_the_edge_is_warned_in_the_view_without_a_camera_picture(des
     assert {"Move your right hand to the left: near the edge", "Right hand"} <= set(written())
     desk.tell(topics.HANDS, frame(3.0))
     written()
-    assert (desk.viewer.overlay.notices, desk.viewer.overlay.edge_warnings) == ((), ())
+    model = desk.viewer.presenter.view_model()
+    assert (model.notices, model.edge_warnings) == ((), ())
 
 
 def show_hands(desk, sides, seconds):
@@ -180,7 +185,7 @@ def test_a_refusal_is_shown_for_a_while(desk, written):
     assert "Pause first" in written()
     desk.scheduler.run(6)
     written()
-    assert desk.viewer.overlay.notices == ()
+    assert desk.viewer.presenter.view_model().notices == ()
 
 
 def test_a_refusal_goes_as_soon_as_a_request_succeeds(desk, written):
@@ -190,7 +195,7 @@ def test_a_refusal_goes_as_soon_as_a_request_succeeds(desk, written):
     desk.reply = Reply(True)
     desk.press("f7")
     written()
-    assert desk.viewer.overlay.notices == ()
+    assert desk.viewer.presenter.view_model().notices == ()
 
 
 @pytest.mark.parametrize("desk", ["keyboard"], indirect=True)

@@ -1,11 +1,12 @@
 """Show a recorded run, with pause, seek, speed and loop. No command or setpoint is sent."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from lapsim_ros.core import topics
+from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Topic
 from lapsim_ros.core.types.replay import FASTEST, SLOWEST, ReplayAction, ReplayControl, ReplayStatus
 from lapsim_ros.recording.bags.reader import Bag
@@ -17,6 +18,7 @@ Signals = list[tuple[Topic[Any], Any]]
 
 # These are sent seldom, so after a jump the last one may lie far back.
 _STANDING: tuple[Topic[Any], ...] = (
+    topics.CHOICE,
     topics.DESCRIPTION,
     topics.SCENE_MODEL,
     topics.CALIBRATION,
@@ -36,6 +38,7 @@ _FLOWING: tuple[Topic[Any], ...] = (
     topics.TASK_EVENTS,
 )
 SHOWN: tuple[Topic[Any], ...] = (*_STANDING, *_FLOWING, topics.CAMERA_IMAGE)
+_STATUS_PERIOD = 0.1  # s
 _RUN_UP_SECONDS = 1.0  # read before the target of a jump, to find each flowing topic's latest
 
 
@@ -55,6 +58,27 @@ class Watch:
     def ended(self) -> bool:
         """Whether it has reached the end, and does not loop."""
         return self._position >= self._tape.duration and not self._loop
+
+    def connect(self, ports: Ports) -> Callable[[float], bool]:
+        """Publish and obey on a node's ports. The result lets seconds pass, and tells the end."""
+        publishers = {topic: ports.publisher(topic) for topic in SHOWN}
+        statuses = ports.publisher(topics.REPLAY_STATUS)
+
+        def publish(signals: Signals) -> None:
+            for topic, signal in signals:
+                publishers[topic].publish(signal)
+
+        def obey(request: ReplayControl) -> None:
+            publish(self.obey(request))
+            statuses.publish(self.status(ports.now()))
+
+        def advance(seconds: float) -> bool:
+            publish(self.advance(seconds))
+            return self.ended
+
+        ports.subscribe(topics.REPLAY_CONTROL, obey)
+        ports.every(_STATUS_PERIOD, lambda: statuses.publish(self.status(ports.now())))
+        return advance
 
     def status(self, stamp: float) -> ReplayStatus:
         """Say where it stands."""

@@ -1,7 +1,7 @@
 """A settings class as ROS parameters."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import (
@@ -19,7 +19,12 @@ from lapsim_ros.runtime.environment import CHECKED_PARAMETERS
 T = TypeVar("T")
 
 
-def declare_settings(node: Node, settings_type: type[T], on_change: Callable[[T], None]) -> T:
+def declare_settings(
+    node: Node,
+    settings_type: type[T],
+    on_change: Callable[[T], None],
+    checks: Iterable[Callable[[T], None]] = (),
+) -> T:
     """Check the overrides that `node` was started with, and declare every parameter."""
     settings = build(settings_type, _overrides(node, parameters(settings_type)))
     values = flatten(settings)
@@ -32,7 +37,9 @@ def declare_settings(node: Node, settings_type: type[T], on_change: Callable[[T]
 
     def check(changes: list[Any]) -> SetParametersResult:
         try:
-            changed(changes)
+            wanted = changed(changes)
+            for own_check in checks:
+                own_check(wanted)
         except LapsimError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

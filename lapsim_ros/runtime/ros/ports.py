@@ -2,13 +2,15 @@
 
 import importlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
 
@@ -197,6 +199,35 @@ class RosPorts(Ports):
         client.call_async(Trigger.Request()).add_done_callback(
             lambda done: on_reply(Reply(done.result().success, done.result().message))
         )
+
+    def prepare_to_set(self, node: str) -> Any:
+        """Create the client for another node's parameters early, and return it."""
+        service = f"{node}/set_parameters_atomically"
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(SetParametersAtomically, service)
+        return self._clients[service]
+
+    def set_parameters(
+        self,
+        node: str,
+        values: Mapping[str, object],
+        on_reply: Callable[[Reply], object] = lambda _reply: None,
+    ) -> None:
+        """Set parameters, as `ros2 param set` does."""
+        changes = [Parameter(name, value=value) for name, value in values.items()]
+
+        def answer(result: Any) -> None:
+            on_reply(Reply(result.successful, result.reason))
+
+        if node == self.name:
+            answer(self.node.set_parameters_atomically(changes))
+        elif (client := self.prepare_to_set(node)).wait_for_service(timeout_sec=_PEER_TIMEOUT):
+            request = SetParametersAtomically.Request(
+                parameters=[change.to_parameter_msg() for change in changes]
+            )
+            client.call_async(request).add_done_callback(lambda done: answer(done.result().result))
+        else:
+            on_reply(Reply.unavailable(f"the parameters of {node}"))
 
     def log(self, message: str, level: Level = Level.OK) -> None:
         """Write to the node's logger."""

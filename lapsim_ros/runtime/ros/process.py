@@ -89,7 +89,7 @@ def _spin(
 
     executor = Executor(ports.node)
     try:
-        settings = declare_settings(ports.node, settings_type, on_change)
+        settings = declare_settings(ports.node, settings_type, on_change, ports.settings_checks)
         wiring(ports, settings)
         announcer = Announcer(ports, settings)
         gc.freeze()  # or a full collection of all that was imported would stall a frame

@@ -5,13 +5,11 @@ from pygame import Rect
 from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.core.types.scoring import TaskMetrics
-from lapsim_ros.core.types.task import Outcome, TaskResult
-from lapsim_ros.ui import wording
+from lapsim_ros.ui.bindings import Rows
 from lapsim_ros.ui.edge_watch import EdgeWarning, Way
-from lapsim_ros.ui.figures import result_figures
-from lapsim_ros.ui.window.bindings import Rows
+from lapsim_ros.ui.view_model import ResultCard
 from lapsim_ros.ui.window.painter import Painter
+from lapsim_ros.ui.window.panels import TONES
 from lapsim_ros.ui.wording import Notice
 
 _OPACITY = 232
@@ -63,22 +61,14 @@ def message(painter: Painter, view: Rect, title: str, advice: str) -> None:
     painter.text(advice, card.move_to(y=card.y + 126, h=56).inflate(-40, 0), 38, palette.MUTED)
 
 
-def result(
-    painter: Painter, view: Rect, outcome: TaskResult, metrics: TaskMetrics, simulated: bool
-) -> None:
+def result(painter: Painter, view: Rect, shown: ResultCard) -> None:
     """Show how an attempt ended, with its headline figures."""
     card = Rect(0, 0, 780, 430).move_to(midbottom=(view.centerx, view.bottom - 110))
     painter.box(card, palette.BACKGROUND, _OPACITY)
-    # Running out of time is how a task without a total is meant to end.
-    short = outcome.outcome is Outcome.TIMEOUT and outcome.totals.objects_total > 0
-    colour = palette.CAUTION if short or outcome.outcome is Outcome.STOPPED else palette.GOOD
-    painter.text(wording.OUTCOMES[outcome.outcome], card.move_to(y=card.y + 22, h=96), 116, colour)
-    remarks = filter(None, (outcome.reason, wording.SIMULATED * simulated))
-    remark = ". ".join(map(wording.sentence, remarks))
-    painter.text(remark, card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
+    painter.text(shown.headline, card.move_to(y=card.y + 22, h=96), 116, TONES[shown.tone])
+    painter.text(shown.remark, card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
     width = (card.w - 2 * _MARGIN) // _FIGURES_ACROSS
-    figures = list(result_figures(outcome.totals, metrics).items())
-    for index, (name, value) in enumerate(figures[:_MOST_FIGURES]):
+    for index, (name, value, _) in enumerate(shown.figures[:_MOST_FIGURES]):
         row, column = divmod(index, _FIGURES_ACROSS)
         cell = Rect(card.x + _MARGIN + column * width, card.y + 172 + row * 124, width, 70)
         painter.text(value, cell.inflate(-_MARGIN, 0), 80)
@@ -94,10 +84,20 @@ def retry_offer(painter: Painter, view: Rect, text: str, progress: float) -> Non
     painter.text(text, card.move_to(x=circle.right + 20, w=card.w - 130), 42, align="left")
 
 
-def key_help(painter: Painter, view: Rect, sections: tuple[tuple[str, Rows], ...]) -> None:
-    """List the keys in two columns."""
+def key_help(
+    painter: Painter, view: Rect, hands: Rows, sections: tuple[tuple[str, Rows], ...]
+) -> None:
+    """Say how hands steer, if they do, and below that list the keys in two columns."""
     card = view.inflate(-2 * _MARGIN, -2 * _MARGIN)
     painter.box(card, palette.BACKGROUND, _OPACITY)
+    if hands:
+        line = Rect(card.x + 24, card.y + 16, card.w - 48, _HELP_ROW_HEIGHT)
+        painter.text("HOW YOUR HANDS STEER", line, 28, palette.GOOD, "left")
+        for move, answer in hands:
+            line.y += _HELP_ROW_HEIGHT
+            painter.text(move, line.move_to(w=330), 28, align="left")
+            painter.text(answer, line.move_to(x=line.x + 340, w=470), 28, palette.MUTED, "left")
+        card = card.move_to(y=line.bottom, h=card.bottom - line.bottom)
     width = card.w // 2
     columns = (sections[::2], sections[1::2])
     longest = max(sum(len(rows) + 1.5 for _, rows in column) for column in columns)

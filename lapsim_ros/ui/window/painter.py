@@ -71,13 +71,15 @@ class Painter:
             anchor = {"left": "midleft", "centre": "center", "right": "midright"}[align]
             self.surface.blit(lettering, lettering.get_rect(**{anchor: getattr(place, anchor)}))
 
-    def picture(self, pixels: NDArray[np.uint8], area: Rect) -> None:
+    def picture(
+        self, pixels: NDArray[np.uint8], area: Rect, around: Colour = palette.BACKGROUND
+    ) -> None:
         """Show an RGB picture, unscaled and with rounded corners, in the middle of an area."""
         image = pygame.image.frombuffer(pixels.data, (pixels.shape[1], pixels.shape[0]), "RGB")
         place = self.surface.blit(image, image.get_rect(center=self.pixels(area).center))
         radius = self._length(_CORNER_RADIUS)
         frame = place.inflate(2 * radius, 2 * radius)
-        pygame.draw.rect(self.surface, palette.BACKGROUND, frame, radius, 2 * radius)
+        pygame.draw.rect(self.surface, around, frame, radius, 2 * radius)
 
     def disc(self, area: Rect, colour: Colour) -> None:
         """Fill the circle inside a square."""

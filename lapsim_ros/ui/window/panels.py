@@ -7,10 +7,17 @@ from lapsim_ros.core.palette import Colour
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.replay import ReplayStatus
 from lapsim_ros.ui import wording
+from lapsim_ros.ui.view_model import Badge, Figure, Tone
 from lapsim_ros.ui.window.painter import Painter
 
-Badge = tuple[str, Colour]
-
+TONES = {
+    Tone.PLAIN: palette.TEXT,
+    Tone.MUTED: palette.MUTED,
+    Tone.INFO: palette.SIDES[Side.LEFT],
+    Tone.GOOD: palette.GOOD,
+    Tone.CAUTION: palette.CAUTION,
+    Tone.BAD: palette.BAD,
+}
 _BADGE_WIDTH = 236
 _PADDING = 18
 
@@ -18,9 +25,9 @@ _PADDING = 18
 def header(painter: Painter, area: Rect, title: str, badges: tuple[Badge, ...]) -> None:
     """Say whose trial this is, and what is unusual about it."""
     right = area.right
-    for text, colour in badges:
+    for text, tone in badges:
         badge = Rect(right - _BADGE_WIDTH, area.y, _BADGE_WIDTH, area.h)
-        painter.box(badge, colour)
+        painter.box(badge, TONES[tone])
         painter.text(text, badge.inflate(-_PADDING, 0), 28, palette.BACKGROUND)
         right = badge.x - _PADDING // 2
     painter.text(title, Rect(area.x, area.y, right - area.x, area.h), 36, palette.MUTED, "left")
@@ -38,18 +45,18 @@ def footnote(painter: Painter, area: Rect, lines: tuple[str, ...]) -> None:
         painter.text(line, area.move_to(y=area.y + index * height, h=height), 28, palette.MUTED)
 
 
-def figure(painter: Painter, area: Rect, name: str, value: str, colour: Colour) -> None:
+def figure(painter: Painter, area: Rect, name: str, value: str, tone: Tone) -> None:
     """Show one number large enough to read from across the room."""
     painter.box(area)
     painter.text(name.upper(), Rect(area.x, area.y + 12, area.w, 28), 28, palette.MUTED)
-    painter.text(value, Rect(area.x, area.y + 40, area.w, area.h - 44), 136, colour)
+    painter.text(value, Rect(area.x, area.y + 40, area.w, area.h - 44), 136, TONES[tone])
 
 
-def tallies(painter: Painter, area: Rect, counts: tuple[tuple[str, str], ...]) -> None:
+def tallies(painter: Painter, area: Rect, counts: tuple[Figure, ...]) -> None:
     """Show lesser figures side by side."""
     painter.box(area)
     width = area.w // max(len(counts), 1)
-    for index, (name, count) in enumerate(counts):
+    for index, (name, count, _) in enumerate(counts):
         cell = Rect(area.x + index * width, area.y + 8, width, 24)
         painter.text(name.upper(), cell, 24, palette.MUTED)
         painter.text(count, cell.move_to(y=cell.bottom, h=area.h - 36).inflate(-_PADDING, 0), 58)

@@ -1,27 +1,26 @@
 """Lays out the window, and draws again only the parts that have changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import pygame
 from pygame import Rect
 
 from lapsim_ros.core import palette
-from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
-from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.core.types.keys import Speed
-from lapsim_ros.core.types.task import Phase, Totals
-from lapsim_ros.ui import captions, figures
-from lapsim_ros.ui.edge_watch import EdgeWarning
+from lapsim_ros.ui import bindings
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.view import View
+from lapsim_ros.ui.menu import hand_moves
 from lapsim_ros.ui.situation import Situation
-from lapsim_ros.ui.window import bindings, cards, panels
+from lapsim_ros.ui.view_model import ViewModel
+from lapsim_ros.ui.window import cards, panels
+from lapsim_ros.ui.window import menu as menu_card
 from lapsim_ros.ui.window.hands_picture import hands_picture
+from lapsim_ros.ui.window.menu import Menu
 from lapsim_ros.ui.window.painter import Painter
-from lapsim_ros.ui.wording import Notice
+
+_Layers = tuple[tuple[Any, ...], ...]  # each a function that draws, and its arguments
 
 _HEADER = Rect(20, 12, 1240, 40)
 _VIEW = Rect(20, 62, 880, 660)
@@ -36,20 +35,8 @@ _PROGRESS = _TIMER.union(_COUNT)
 _STEPS = _FIGURES.union(_INSET)
 
 
-@dataclass
-class Overlay:
-    """What the window shows that no topic carries."""
-
-    notices: tuple[Notice, ...] = ()
-    edge_warnings: tuple[EdgeWarning, ...] = ()
-    help_open: bool = False
-    speed: Speed = Speed.NORMAL
-    retry_progress: float | None = None
-    awaits_hands: bool = False
-
-
 class Screen:
-    """Draws a situation. Calibration has the hands in the view; practice has the endoscope."""
+    """Draws a view model. Calibration has the hands in the view; practice has the endoscope."""
 
     def __init__(self, situation: Situation, view: View) -> None:
         self._situation = situation
@@ -71,23 +58,39 @@ class Screen:
         bar = self._painter.pixels(_PROMPT)
         return (click[0] - bar.x) / bar.w if bar.collidepoint(click) else None
 
-    def draw(self, surface: pygame.Surface, overlay: Overlay, now: float) -> bool:
+    def menu_row(self, click: tuple[int, int], menu: Menu) -> int | None:
+        """Return which of the menu's exercises a click is on, if any."""
+        rows = (menu_card.row(_VIEW, index) for index in range(len(menu.offers)))
+        places = map(self._painter.pixels, rows) if self._painter else ()
+        return next((i for i, place in enumerate(places) if place.collidepoint(click)), None)
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        model: ViewModel,
+        *,
+        help_open: bool = False,
+        menu: Menu | None = None,
+    ) -> bool:
         """Bring a surface up to date, and tell whether anything on it has changed."""
-        situation, guidance = self._situation, self._situation.guidance
-        painter = self._painter_for(surface, calibrating=guidance is not None)
+        painter = self._painter_for(surface, calibrating=model.calibration is not None)
         self._changed = False
-        self._part(
-            painter, _HEADER, panels.header, captions.title(situation), captions.badges(situation)
-        )
-        if guidance:
-            self._draw_calibration(painter, guidance, overlay, now)
+        self._part(painter, _HEADER, panels.header, model.title, model.badges)
+        if menu:
+            self._part(painter, _VIEW, menu_card.draw, menu)
         else:
-            self._draw_practice(painter, overlay, now)
-        if situation.replay:
-            self._part(painter, _PROMPT, panels.seek_bar, situation.replay)
+            layers = self._help(model) if help_open else _cards(model)
+            self._part(painter, _VIEW, _layers, _Same(self._main_picture(painter, model)), layers)
+        if calibration := model.calibration:
+            self._part(painter, _STEPS, panels.steps, calibration.steps, calibration.current)
+            self._part(painter, _PROGRESS, panels.progress, calibration.share, calibration.text)
         else:
-            self._part(painter, _PROMPT, panels.prompt, captions.prompt(situation))
-        self._part(painter, _FOOTNOTE, panels.footnote, captions.footnote(situation, overlay.speed))
+            self._draw_figures(painter, model)
+        if model.replay:
+            self._part(painter, _PROMPT, panels.seek_bar, model.replay)
+        else:
+            self._part(painter, _PROMPT, panels.prompt, "" if menu else model.prompt)
+        self._part(painter, _FOOTNOTE, panels.footnote, model.footnote)
         return self._changed
 
     def _painter_for(self, surface: pygame.Surface, *, calibrating: bool) -> Painter:
@@ -101,63 +104,36 @@ class Screen:
         self._painter.surface = surface
         return self._painter
 
-    def _draw_calibration(
-        self, painter: Painter, guidance: CalibrationStatus, overlay: Overlay, now: float
-    ) -> None:
-        hint = (Notice(Level.WARN, guidance.hint),) if guidance.hint else ()
-        self._draw_view(painter, self._hands_picture(painter, _VIEW, now), overlay, hint)
-        stages = [
-            s for s in captions.STEP_NAMES if s is not Stage.FIST or self._situation.calibrates_fist
-        ]
-        current = stages.index(guidance.stage) if guidance.stage in stages else len(stages) - 1
-        self._part(
-            painter, _STEPS, panels.steps, tuple(captions.STEP_NAMES[s] for s in stages), current
-        )
-        self._part(painter, _PROGRESS, panels.progress, *captions.progress(guidance))
+    def _main_picture(self, painter: Painter, model: ViewModel) -> Pixels | None:
+        if model.calibration:
+            return self._hands_picture(painter, _VIEW, model)
+        return self._view.picture(painter.pixels(_VIEW).size)
 
-    def _draw_practice(self, painter: Painter, overlay: Overlay, now: float) -> None:
-        situation = self._situation
-        self._draw_view(painter, self._view.picture(painter.pixels(_VIEW).size), overlay)
-        totals = situation.status.totals if situation.status else Totals()
-        counted = situation.metrics.counted
-        self._part(painter, _TIMER, panels.figure, *captions.timer(situation, totals))
-        self._part(painter, _COUNT, panels.figure, counted, figures.count(totals), palette.TEXT)
-        own = tuple(figures.own_figures(totals, situation.metrics).items())
-        self._part(painter, _FIGURES, panels.tallies, own[:_MOST_TALLIES])
-        if situation.hands:
-            picture = self._hands_picture(painter, _INSET, now)
+    def _draw_figures(self, painter: Painter, model: ViewModel) -> None:
+        self._part(painter, _TIMER, panels.figure, *model.clock)
+        self._part(painter, _COUNT, panels.figure, *model.count)
+        self._part(painter, _FIGURES, panels.tallies, model.figures[:_MOST_TALLIES])
+        if model.shows_hands:
+            picture = self._hands_picture(painter, _INSET, model)
             self._part(painter, _INSET, _layers, _Same(picture), ())
         else:
-            self._part(painter, _INSET, panels.jaws, captions.openings(situation))
+            self._part(painter, _INSET, panels.jaws, model.openings)
 
-    def _draw_view(
-        self,
-        painter: Painter,
-        picture: Pixels | None,
-        overlay: Overlay,
-        hint: tuple[Notice, ...] = (),
-    ) -> None:
-        layers = (
-            *_cards(self._situation, overlay, picture),
-            (cards.edge_arrows, overlay.edge_warnings),
-            (cards.banners, overlay.notices + hint),
-        )
-        if overlay.help_open:  # Only an error is worth hiding the keys for.
-            errors = tuple(notice for notice in overlay.notices if notice.level >= Level.ERROR)
-            sections = bindings.help_sections(self._situation)
-            layers = ((cards.key_help, sections), (cards.banners, errors))
-        self._part(painter, _VIEW, _layers, _Same(picture), layers)
+    def _help(self, model: ViewModel) -> _Layers:
+        situation = self._situation
+        steering = "" if situation.replay else situation.input
+        hands = hand_moves(situation) if steering == "hands" else ()
+        sections = (*bindings.steering_keys(steering), *bindings.help_sections(situation))
+        # Only an error is worth hiding the help for.
+        errors = tuple(notice for notice in model.notices if notice.level >= Level.ERROR)
+        return (cards.key_help, hands, sections), (cards.banners, errors)
 
-    def _hands_picture(self, painter: Painter, area: Rect, now: float) -> Pixels:
-        situation, room = self._situation, painter.pixels(area).size
-        paused = situation.replay is not None and situation.replay.paused
-        fresh = paused or now - situation.hands_heard <= COMMAND_LIFETIME
-        hands, camera = (situation.hands, situation.camera) if fresh else (None, None)
-        homes = situation.calibration.hands if situation.calibration and situation.guidance else ()
+    def _hands_picture(self, painter: Painter, area: Rect, model: ViewModel) -> Pixels:
         # The camera's picture is left out of this, so that it changes only with its landmarks.
-        shown = (room, hands, homes)
+        shown = room, hands, homes = painter.pixels(area).size, model.hands, model.homes
         if self._hands is None or self._hands[0] != shown:
-            mirrored = situation.camera_mirrored
+            camera = self._situation.camera if hands else None
+            mirrored = bool(self._situation.setting("hand_tracker.mirrored"))
             self._hands = shown, hands_picture(room, hands, camera, homes, camera_mirrored=mirrored)
         return self._hands[1]
 
@@ -184,7 +160,7 @@ class _Same:
         return id(self.pixels)
 
 
-def _layers(painter: Painter, area: Rect, picture: _Same, layers: tuple[Any, ...]) -> None:
+def _layers(painter: Painter, area: Rect, picture: _Same, layers: _Layers) -> None:
     if picture.pixels is None:
         painter.box(area)
     else:
@@ -193,19 +169,12 @@ def _layers(painter: Painter, area: Rect, picture: _Same, layers: tuple[Any, ...
         draw(painter, area, *state)
 
 
-def _cards(situation: Situation, overlay: Overlay, picture: Pixels | None) -> list[tuple[Any, ...]]:
-    if result := situation.result:
-        shown: list[tuple[Any, ...]] = [
-            (cards.result, result, situation.metrics, situation.simulated)
-        ]
-        if overlay.retry_progress is not None:
-            offer = f"Retry: open {situation.hands_in_words}, then pinch and hold"
-            shown.append((cards.retry_offer, offer, overlay.retry_progress))
-        return shown
-    if picture is None:
-        return [(cards.message, "Starting", "Waiting for the simulator")]
-    if overlay.awaits_hands:
-        return [(cards.message, "Get ready", f"Show {situation.hands_in_words} to go on")]
-    if situation.phase is Phase.PAUSED:
-        return [(cards.message, "Paused", captions.pause_advice(situation))]
-    return []
+def _cards(model: ViewModel) -> _Layers:
+    shown: list[tuple[Any, ...]] = []
+    if model.result:
+        shown.append((cards.result, model.result))
+    if model.retry_offer:
+        shown.append((cards.retry_offer, *model.retry_offer))
+    if model.message:
+        shown.append((cards.message, *model.message))
+    return (*shown, (cards.edge_arrows, model.edge_warnings), (cards.banners, model.notices))

@@ -23,6 +23,7 @@ class Inputs:
 
     pressed: list[str] = field(default_factory=list)
     down: set[str] = field(default_factory=set)
+    typed: str = ""  # only while text is being entered
     clicks: list[tuple[int, int]] = field(default_factory=list)
     exposed: bool = False
     closed: bool = False
@@ -79,6 +80,10 @@ class Window:
         else:
             self._window.set_windowed()
 
+    def enter_text(self, *, on: bool) -> None:
+        """Let the keys write text, in whatever language they are set to, or stop that."""
+        (pygame.key.start_text_input if on else pygame.key.stop_text_input)()
+
     def poll(self) -> Inputs:
         """Take all waiting events."""
         inputs = Inputs()
@@ -105,6 +110,8 @@ class Window:
                 self._held.add(key)
         elif event.type == pygame.KEYUP:
             self._held.discard(pygame.key.name(event.key))
+        elif event.type == pygame.TEXTINPUT:
+            inputs.typed += event.text
         elif event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _PAD_KEYS:
             inputs.pressed.append(_PAD_KEYS[event.button])
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:

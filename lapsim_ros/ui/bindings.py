@@ -12,10 +12,11 @@ class Action(Enum):
     """What a key press asks for, as the help words it."""
 
     PAUSE = "Pause or resume"
+    MENU = "Choose an exercise"
     RETRY = "Retry"
     STOP = "Stop and keep the result"
     NEXT_PARTICIPANT = "Next participant"
-    RECALIBRATE = "Recalibrate (pause first)"
+    RECALIBRATE = "Recalibrate"
     CLUTCH = "Hold to re-centre the hands"
     SPEED = "Fine, normal or fast"
     EMERGENCY_STOP = "Emergency stop"
@@ -40,8 +41,8 @@ _TASK = {
     "space": Action.PAUSE,
     "r": Action.RETRY,
     "backspace": Action.STOP,
-    "p": Action.NEXT_PARTICIPANT,
 }
+_WINDOW_TASK = _TASK | {"return": Action.MENU, "p": Action.NEXT_PARTICIPANT}
 _HANDS = {"c": Action.RECALIBRATE, CLUTCH_KEY: Action.CLUTCH}
 _TELEOP = {"tab": Action.SPEED}
 _SERVOS = {
@@ -62,11 +63,17 @@ _REPLAY = {
 }
 _UNLISTED = {
     "f1": Action.HELP,
+    "enter": Action.MENU,
     "pad start": Action.PAUSE,
     "pad back": Action.RETRY,
     "pad right_shoulder": Action.SPEED,
 }
 _BY_INPUT = {"hands": _HANDS, "keyboard": _TELEOP, "gamepad": _TELEOP}
+# A browser needs Tab and the function keys for itself.
+_PAGE = {"h": Action.HELP}
+_PAGE_BY_INPUT = {"hands": _HANDS, "keyboard": {"v": Action.SPEED}}
+_STOP = {"escape": Action.EMERGENCY_STOP}
+_LAPTOP_KEYS = {"u": "page up", "i": "page down"}  # which many laptops lack
 
 # For each joint, the key that lowers its value and the key that raises it.
 _MOTION = {
@@ -94,18 +101,28 @@ _GAMEPAD_HELP = (
     ("RB", Action.SPEED.value),
     ("Start, Back", "Pause, retry"),
 )
-_CAPS = {"escape": "Esc", "page up": "PgUp", "page down": "PgDn"}
+_CAPS = {"escape": "Esc", "return": "Enter"}
 
 
-def action_for(key: str, situation: Situation) -> Action | None:
-    """Return what a key asks for. The emergency stop works whether or not a rig has been heard."""
+def shortcuts(situation: Situation) -> dict[str, Action]:
+    """Return what each key asks for. The emergency stop works whether or not a rig is heard."""
+    if situation.on_page:
+        return _task_keys(situation) | _PAGE | _STOP
     if situation.replay:
-        return (_REPLAY | _WINDOW | {"f1": Action.HELP, "escape": Action.EMERGENCY_STOP}).get(key)
-    return (_TASK | _BY_INPUT.get(situation.input, {}) | _SERVOS | _WINDOW | _UNLISTED).get(key)
+        return _REPLAY | _WINDOW | {"f1": Action.HELP} | _STOP
+    return _task_keys(situation) | _SERVOS | _WINDOW | _UNLISTED
+
+
+def held_keys(situation: Situation) -> tuple[str, ...]:
+    """Return the keys that act for as long as they are down."""
+    if situation.replay or situation.input != "keyboard":
+        return (CLUTCH_KEY,) if situation.input == "hands" and not situation.replay else ()
+    return (*(key for pairs in _MOTION.values() for pair in pairs for key in pair), *_LAPTOP_KEYS)
 
 
 def pushes(keys: set[str]) -> dict[Side, Joints]:
     """Return -1, 0 or 1 for each joint, from the keys that are down."""
+    keys = {_LAPTOP_KEYS.get(key, key) for key in keys}
     return {
         side: Joints(*(float((more in keys) - (less in keys)) for less, more in pairs))
         for side, pairs in _MOTION.items()
@@ -113,18 +130,28 @@ def pushes(keys: set[str]) -> dict[Side, Joints]:
 
 
 def help_sections(situation: Situation) -> tuple[tuple[str, Rows], ...]:
-    """Return the keys that matter in this run, under their headings."""
-    if situation.replay:
-        return ("Replay", _rows(_REPLAY)), ("Window", _rows(_WINDOW))
-    sections = [("Task", _rows(_TASK | _BY_INPUT.get(situation.input, {})))]
-    if situation.input == "keyboard":
-        sections[:0] = [(f"{side.title()} tool", _motion_rows(side)) for side in Side]
-    elif situation.input == "gamepad":
-        sections.insert(0, ("Gamepad", _GAMEPAD_HELP))
-    sections.append(("Window", _rows(_WINDOW)))
-    if situation.servos:
-        sections.append(("Servos", _rows(_SERVOS)))
+    """Return the other keys that matter in this run, under their headings."""
+    sections = [("Replay" if situation.replay else "Task", _rows(_task_keys(situation)))]
+    if not situation.on_page:
+        sections.append(("Window", _rows(_WINDOW)))
+    if situation.servos and not situation.replay:
+        sections.append(("Servos", _rows(_STOP if situation.on_page else _SERVOS)))
     return tuple(sections)
+
+
+def steering_keys(steering: str) -> tuple[tuple[str, Rows], ...]:
+    """Return the keys or buttons that move the tools under an input, under their headings."""
+    if steering == "keyboard":
+        return tuple((f"{side.title()} tool", _motion_rows(side)) for side in Side)
+    return (("Gamepad", _GAMEPAD_HELP),) if steering == "gamepad" else ()
+
+
+def _task_keys(situation: Situation) -> dict[str, Action]:
+    if situation.replay:
+        return _REPLAY
+    if situation.on_page:
+        return _TASK | _PAGE_BY_INPUT.get(situation.input, {})
+    return _WINDOW_TASK | _BY_INPUT.get(situation.input, {})
 
 
 def _cap(key: str) -> str:
@@ -136,5 +163,6 @@ def _rows(keys: dict[str, Action]) -> Rows:
 
 
 def _motion_rows(side: Side) -> Rows:
-    caps = (f"{_cap(less)}, {_cap(more)}" for less, more in _MOTION[side])
+    easier = {key: letter for letter, key in _LAPTOP_KEYS.items()}
+    caps = (", ".join(_cap(easier.get(key, key)) for key in pair) for pair in _MOTION[side])
     return tuple(zip(caps, _MOTION_HELP, strict=True))
