@@ -6,7 +6,7 @@ BIN := .venv/bin
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: help setup demo run test lint format docs deps lock lowest
+.PHONY: help setup demo run web test lint format docs deps lock lowest
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
@@ -20,18 +20,26 @@ demo: setup ## Watch the virtual operator do the task
 run: setup ## Practise in front of the webcam
 	$(BIN)/lapsim run $(ARGS)
 
+web: setup ## Practise in a browser, with its camera
+	$(BIN)/lapsim run --web $(ARGS)
+
 test: setup ## Run the tests
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
-lint: setup ## Check format, style, types and the import rules
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts && touch $@
+
+lint: setup node_modules ## Check format, style, types and the import rules
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
-format: setup ## Format the code
+format: setup node_modules ## Format the code
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+	npm run --silent format
 
 docs: setup ## Write docs/reference/parameters.md from the declarations
 	$(BIN)/python scripts/parameter_page.py > docs/reference/parameters.md

@@ -16,12 +16,13 @@ from lapsim_ros.analysis.glossary import METRICS, Metric, of_exercise
 from lapsim_ros.analysis.metrics import analyse
 from lapsim_ros.analysis.motion import Figures
 from lapsim_ros.analysis.pages import save_page
-from lapsim_ros.analysis.report import REPORT_FILE, save_report
+from lapsim_ros.analysis.report import save_report
 from lapsim_ros.analysis.samples import load_recording
 from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.task import Outcome
 from lapsim_ros.recording.result_file import RESULT_FILE, SavedResult
+from lapsim_ros.recording.run_folder import REPORT_FILE
 
 _ALWAYS_CHARTED = ("path", "drops", "collisions")
 _MOST_MISSING = 0.01  # of a run's scenes; a shorter path would pass for progress

@@ -18,8 +18,7 @@ from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.task import EventKind, TaskEvent
 from lapsim_ros.exercises.peg_transfer.marks import peg_shapes
 from lapsim_ros.recording.result_file import SavedResult
-
-REPORT_FILE = "report.html"
+from lapsim_ros.recording.run_folder import REPORT_FILE
 
 _MILLIMETRES = 1000
 _MARKS = {

@@ -9,7 +9,7 @@ from lapsim_ros.runtime.options import options
 _METAVARS = {
     "camera": "INDEX|NAME|DEVICE|FILE|topic",
     "out": "DIR",
-    **dict.fromkeys(("config", "rig", "points"), "FILE"),
+    **dict.fromkeys(("config", "rig", "points", "web_cert", "web_key"), "FILE"),
     **dict.fromkeys(("without", "only"), "NODE"),
     **dict.fromkeys(("seed", "trials"), "N"),
 }
@@ -22,7 +22,9 @@ def add_options(parser: argparse.ArgumentParser, mode: str, names: Collection[st
             continue
         parameter = option.parameter
         how: dict[str, Any] = {"help": parameter.rule.description.replace("%", "%%")}
-        if parameter.default is True:
+        if name == "web":
+            how |= {"nargs": "?", "const": "true", "metavar": "PORT"}
+        elif parameter.default is True:
             how |= {"metavar": "on|off", "help": f"{how['help']} (default: on)"}
         elif parameter.kind is bool:
             how["action"] = "store_true"

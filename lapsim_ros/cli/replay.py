@@ -26,7 +26,7 @@ _logger = logging.getLogger("lapsim")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the run, the options of the graph, and `--fast`."""
-    parser.add_argument("run", metavar="RUN", help="A run folder, or any ROS 2 bag")
+    parser.add_argument("run", nargs="?", metavar="RUN", help="A run folder, or any ROS 2 bag")
     add_options(parser, "replay", names=options("replay").keys() - {"run"})
     parser.add_argument(
         "--fast",
@@ -39,9 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Play the bag until it ends, or until the window closes."""
     given = given_options(arguments, "replay")
+    if "run" not in given and given.get("web", "true") != "true":  # as in `--web RUN`
+        given |= {"run": given["web"], "web": "true"}
     if not arguments.fast:
         return run_live(plan_replay(given))
     plan = plan_replay(given | {"headless": True}, compute=True)
+    in_process.check(plan)
     warn(plan.warnings)
     player = plan.nodes["player"]
     if player.source == "scene":

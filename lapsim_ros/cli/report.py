@@ -7,10 +7,10 @@ from pathlib import Path
 from lapsim_ros.analysis.batch import Batch
 from lapsim_ros.analysis.curves import save_curves, summarise
 from lapsim_ros.analysis.metrics import analyse
-from lapsim_ros.analysis.report import REPORT_FILE, save_report
+from lapsim_ros.analysis.report import save_report
 from lapsim_ros.analysis.samples import load_recording
 from lapsim_ros.cli.runs import SOME_RUNS_FAILED, add_runs, analysis_settings
-from lapsim_ros.recording.run_folder import find_runs
+from lapsim_ros.recording.run_folder import REPORT_FILE, find_runs
 
 _STUDY_FILE = "study.html"
 

@@ -18,10 +18,11 @@ from lapsim_ros.recording.bags.storage import storage_files
 from lapsim_ros.recording.bags.writer import is_being_written, write_bag
 from lapsim_ros.recording.ledger import Ledger
 from lapsim_ros.recording.result_file import RESULT_FILE, SavedResult, read_result, write_result
+from lapsim_ros.recording.settings import RUNS_FOLDER
 
 BAG_FOLDER = "bag"
 RECOVERED_FOLDER = "bag-recovered"
-RUNS_FOLDER = Path("runs")
+REPORT_FILE = "report.html"
 CUT_SHORT = "the recording ends before the result"
 
 _ATTEMPT_NAME = re.compile(r"attempt-(\d+)")
@@ -191,7 +192,7 @@ def _run_folder_of(path: Path) -> Path | None:
     with suppress(OSError):
         if (path / BAG_FOLDER).is_dir():
             return path
-        in_run = path.name in (BAG_FOLDER, RESULT_FILE, "report.html") and path.exists()
+        in_run = path.name in (BAG_FOLDER, RESULT_FILE, REPORT_FILE) and path.exists()
         if in_run and (path.parent / RESULT_FILE).exists():
             return path.parent
     return None

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameters import param
+
+RUNS_FOLDER = Path("runs")
 
 _TOPIC_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 

@@ -6,8 +6,9 @@ of: an option, the config file, what the graph's shape implies, the parameter's 
 
 import os
 import re
+import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from lapsim_ros.runtime.config_file import RUN_SECTION, Config, read_config
 from lapsim_ros.runtime.options import options
 from lapsim_ros.runtime.transport import NO_PICTURES
 from lapsim_ros.runtime.unused_options import unused_options
+from lapsim_ros.runtime.web_plan import WebPlan
+from lapsim_ros.ui.web.settings import TOKEN_VARIABLE
 
 Sections = Mapping[str, Mapping[str, Any]]
 
@@ -39,11 +42,14 @@ _INPUTS = {
 }
 # No attempt begins until these have accepted their input, so a refusal leaves no empty run behind.
 _MAY_REFUSE = {
-    "run": ("camera", "hand_tracker", "calibration", "point_visitor", "servo_bridge", "viewer"),
-    "demo": ("servo_bridge",),
+    "run": (
+        *("camera", "hand_tracker", "calibration", "point_visitor"),
+        *("servo_bridge", "viewer", "web"),
+    ),
+    "demo": ("servo_bridge", "web"),
     "replay": (),
 }
-_PATH_OPTIONS = ("config", "rig", "points", "task", "camera", "out", "run")
+_PATH_OPTIONS = ("config", "rig", "points", "task", "camera", "out", "run", "web_cert", "web_key")
 _NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -57,6 +63,7 @@ class Plan:
     use_sim_time: bool = False
     intercept: bool = False
     warnings: tuple[str, ...] = ()  # of what was given and does not apply
+    web_token: str = field(default_factory=secrets.token_urlsafe, repr=False, compare=False)
 
     def remappings(self, node: str) -> list[tuple[str, str]]:
         """Return a node's renamed topics, which leave room for a lab's own node."""
@@ -68,6 +75,8 @@ class Plan:
         """Return the variables that a node needs besides those of all nodes."""
         if node == "simulator":
             return {"MUJOCO_GL": "disable"}  # it draws nothing, and looking for OpenGL is slow
+        if node == "web":
+            return {TOKEN_VARIABLE: self.web_token}
         return {} if self._may_read_pictures(node) else {NO_PICTURES: "1"}
 
     def _may_read_pictures(self, node: str) -> bool:
@@ -121,6 +130,10 @@ def make_plan(
         config = read_config(file, flags.get("namespace"), outer_namespace)
     chosen, sections = _choose(mode, flags, config.sections, overrides or {}, base or {})
     graph = [*(nodes or _graph(mode, chosen))]
+    if web := WebPlan.of(mode, flags, chosen):
+        graph = web.graph(graph)
+        sections["viewer"]["headless"] |= not web.keeps_window
+        sections["web"] |= {} if web.port is None else {"port": web.port}
     if chosen["rig"]:
         sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
         graph.append("servo_bridge")
@@ -128,13 +141,15 @@ def make_plan(
         raise LapsimError("there are no servos to enable; name a rig file with --rig")
     graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
 
-    implied = _implied(mode, chosen, graph)
+    implied = _implied(mode, chosen, graph, web)
     here = _on_this_host(graph, chosen.get("only", ()))
     implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
     task = sections["referee"]["task"]
     exercise = exercise or _exercise(task, here)
     if exercise:
         _tell_the_exercise(exercise, task, sections)
+        for node in ("viewer", "web"):
+            implied.setdefault(node, {})["task_file"] = task if task.endswith(".py") else ""
     implied["recorder"] = {
         "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
     }
@@ -258,7 +273,9 @@ def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:
     return [*graph, *(["crtk_bridge"] if chosen.get("crtk") else []), *_CORE]
 
 
-def _implied(mode: str, chosen: Mapping[str, Any], graph: list[str]) -> dict[str, dict[str, Any]]:
+def _implied(
+    mode: str, chosen: Mapping[str, Any], graph: list[str], web: WebPlan | None
+) -> dict[str, dict[str, Any]]:
     """Return the parameters that follow from which nodes there are."""
     from lapsim_ros.sim.settings import REFERENCE_RATES
 
@@ -280,8 +297,10 @@ def _implied(mode: str, chosen: Mapping[str, Any], graph: list[str]) -> dict[str
         implied["simulator"]["rig_tools"] = load_rig(Path(chosen["rig"])).tools
     if mode == "demo":
         implied["referee"]["exit_when_done"] = True
-        if chosen["headless"]:
+        if chosen["headless"] and not web:
             implied["referee"]["result_seconds"] = 0.5
+    for node, values in (web.implied(chosen, steering) if web else {}).items():
+        implied[node] = implied.get(node, {}) | values
     return implied
 
 

@@ -8,10 +8,15 @@ from pathlib import Path
 _FEW_CORES = 2  # with more, the kernel finds the tracker a free one by itself
 
 
-def lower_priority(niceness: int, *, idle: bool = False) -> None:
-    """Never cut in on another node; if `idle`, run only when nothing else wants the core."""
+def lower_priority(niceness: int, *, idle: bool = False, spared: int | None = None) -> None:
+    """Never cut in on another node; if `idle`, run only when nothing else wants the core.
+
+    `spared` is the id of a thread that is itself on that path.
+    """
 
     def lower(thread: int) -> None:
+        if thread == spared:
+            return
         os.sched_setscheduler(thread, os.SCHED_IDLE if idle else os.SCHED_BATCH, os.sched_param(0))
         os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + niceness)
 

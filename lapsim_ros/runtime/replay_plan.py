@@ -85,6 +85,7 @@ def plan_replay(
         "player": {"source": source},
         "referee": {"wait_for_calibration": source != "commands"},
         "viewer": {"input": "external" if source == "commands" else "hands"},
+        "web": {"input": "external" if source == "commands" else "hands"},
         "servo_bridge": {"enable_at_start": False},
     }
     plan = plan_for(given, overrides=overrides, base=base, nodes=("player", *nodes, "viewer"))
@@ -168,8 +169,9 @@ def _with_player_told(plan: Plan) -> Plan:
         raise LapsimError("a replay needs the player; leave out another node")
     player: PlayerSettings = plan.nodes["player"]
     viewer = plan.nodes.get("viewer")
-    # A window stays open at the end of watching, for another look.
-    stays = player.source == "scene" and viewer is not None and not viewer.headless
+    # A window or a page stays open at the end of watching, for another look.
+    shown = "web" in plan.nodes or (viewer is not None and not viewer.headless)
+    stays = player.source == "scene" and shown
     others = tuple(node for node in plan.nodes if node != "player")
     told = replace(player, wait_for=others, exit_at_end=not stays)
     return replace(plan, nodes=plan.nodes | {"player": told})

@@ -31,6 +31,7 @@ TABLE = {
     "referee": Node("referee.settings:RefereeSettings", always=True),
     "recorder": Node("recording.settings:RecorderSettings", pictures=True, always=True),
     "viewer": Node("ui.settings:ViewerSettings", pictures=True, always=True),
+    "web": Node("ui.web.settings:WebSettings", real_time=True),
 }
 NODES = tuple(TABLE)
 

@@ -41,6 +41,8 @@ def unused_options(
 def _reason(node: str, mode: str, chosen: Mapping[str, Any]) -> str:
     if node in chosen["without"]:
         return f"with --without {node}"
+    if node == "web":
+        return "without --web"
     if mode == "replay":
         return "in this replay; --from chooses what is computed again"
     return "with --points" if chosen.get("points") else f"with --input {chosen.get('input')}"

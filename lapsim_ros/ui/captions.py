@@ -85,6 +85,8 @@ def view_model(situation: Situation, overlay: Overlay, now: float) -> ViewModel:
         result=_result(situation, result) if result else None,
         retry_offer=_retry_offer(situation, overlay) if result else None,
         replay=replay,
+        speed=overlay.speed,
+        starting=overlay.starting,
     )
 
 
@@ -112,14 +114,12 @@ def _prompt(situation: Situation) -> str:
 
 
 def _footnote(situation: Situation, speed: Speed) -> tuple[str, ...]:
-    """Name the key that matters most, and those for the rest."""
+    """Name the window's key that matters most, and those for the rest."""
     if situation.replay:
         return ("Space: pause     H: help",)
     keys = ["Esc: emergency stop"] if situation.servos else []
     if situation.input in ("keyboard", "gamepad"):
-        keys.append(f"{'V' if situation.on_page else 'Tab'}: {speed.name.lower()} speed")
-    if situation.on_page:
-        return tuple(keys)
+        keys.append(f"Tab: {speed.name.lower()} speed")
     usual = "R: retry" if situation.result else "Space: pause"
     return (*(keys or [usual]), "Enter: menu     H: help")
 

@@ -11,10 +11,15 @@ def count(totals: Totals) -> str:
     return str(totals.objects_completed)
 
 
-def own_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
-    """Return the exercise's own figures by name, or for a run without any the usual counts."""
+def own_metrics(totals: Totals, metrics: TaskMetrics) -> list[Metric]:
+    """Return the exercise's own figures, or for a run without any the usual counts."""
     usual = Metric("handoffs", totals.handoffs, label="hand-offs"), Metric("drops", totals.drops)
-    shown = (metric for metric in metrics.metrics or usual if metric.name != "time")
+    return [metric for metric in metrics.metrics or usual if metric.name != "time"]
+
+
+def own_figures(totals: Totals, metrics: TaskMetrics) -> dict[str, str]:
+    """Return those figures as text, by name."""
+    shown = own_metrics(totals, metrics)
     return {metric.title: " ".join(filter(None, metric.shown())) for metric in shown}
 
 

@@ -56,7 +56,7 @@ def _offer(situation: Situation, name: str, task: str) -> Offer:
     return Offer(
         name=name,
         task=task,
-        title=wording.sentence(wording.task_title(name).replace("_", " ")),
+        title=wording.task_heading(name),
         summary=exercise.catalogue_line(),
         levels=exercise.levels,
         picture=picture_of(task),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import HandCalibration
 from lapsim_ros.core.types.hands import Hands
+from lapsim_ros.core.types.keys import Speed
 from lapsim_ros.core.types.replay import ReplayStatus
 from lapsim_ros.ui.edge_watch import EdgeWarning
 from lapsim_ros.ui.wording import Notice
@@ -95,3 +96,5 @@ class ViewModel:
     result: ResultCard | None
     retry_offer: RetryOffer | None
     replay: ReplayStatus | None
+    speed: Speed  # of the keys
+    starting: bool  # the attempt that was asked for has yet to begin

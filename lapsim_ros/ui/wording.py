@@ -48,16 +48,17 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{rest:02d}"
 
 
-def task_title(name: str) -> str:
-    """Return what people call a task."""
-    return _TASK_NAMES.get(name, name)
+def task_heading(name: str) -> str:
+    """Return a task's name as a menu has it."""
+    return sentence(_TASK_NAMES.get(name, name).replace("_", " "))
 
 
 def trial_label(trial: Trial, model: SceneModel | None) -> str:
     """Name the task and its level, the trial, and whom it belongs to."""
     number = f"trial {trial.number}" + (f" of {trial.planned}" if trial.planned else "")
     level = f"{model.level} level" if model and model.level != STANDARD else ""
-    parts = (task_title(trial.task), level, number, trial.participant, trial.condition)
+    task = _TASK_NAMES.get(trial.task, trial.task)
+    parts = (task, level, number, trial.participant, trial.condition)
     return ", ".join(filter(None, parts))
 
 

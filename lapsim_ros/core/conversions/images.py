@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_IMAGE_SIDE = 4096  # px; larger pictures are refused, from a file or from a topic
+JPEG_FORMAT = "rgb8; jpeg compressed bgr8"  # as image_transport names a colour JPEG
 # Bytes in a pixel, and OpenCV's conversion to RGB.
 _ENCODINGS = {
     "rgb8": (3, None),
@@ -68,7 +69,7 @@ def compressed_fields_of(pixels: NDArray[np.uint8]) -> dict[str, Any]:
 
     options = [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
     _, jpeg = cv2.imencode(".jpg", _converted(pixels, "COLOR_RGB2BGR"), options)
-    return {"format": "rgb8; jpeg compressed bgr8", "data": _as_array(jpeg)}
+    return {"format": JPEG_FORMAT, "data": _as_array(jpeg)}
 
 
 def pixels_of_compressed(message: Any) -> NDArray[np.uint8]:

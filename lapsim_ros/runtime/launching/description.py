@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from lapsim_ros.runtime.launching.planner import LaunchPlan
 
 _ENABLE = "enable_servos"  # an including file's own may be meant for another robot
+_WEB = "web"  # an including file's own may be meant for another server
 _PUSHED_NAMESPACE = "ros_namespace"  # where PushRosNamespace keeps it
 _RESPAWN_SECONDS = 0.5  # Also lets a shutdown overtake the respawn of a node that ended the run.
 _END_WITH_LAUNCH = "setpriv --pdeathsig TERM"  # On SIGTERM, launch leaves its processes running.
@@ -64,6 +65,8 @@ def _start(context: LaunchContext, mode: str, file_name: str) -> list[Action]:
     typed = {word.partition(":=")[0] for word in context.argv}
     if _ENABLE in inherited - typed and given.pop(_ENABLE).lower() != "false":
         warnings.append(f"ignoring the including file's {_ENABLE}; pass it to enable our servos")
+    if _WEB in inherited and given.pop(_WEB).lower() != "false":
+        warnings.append(f"ignoring the including file's {_WEB}; pass it to serve our page")
     try:
         with_rviz = RVIZ.check(given.pop(RVIZ.name, RVIZ.default))
     except LapsimError as error:
