@@ -27,7 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seconds", default=30, metavar="S", help="Time LIVE (default: 30)")
     parser.add_argument("--runs", default=1, metavar="N", help="Give the median of N (default: 1)")
-    parser.add_argument("--only", choices=("graph", "parts"), help="`parts` needs no video")
+    parser.add_argument(
+        "--only",
+        choices=("graph", "page", "parts"),
+        help="`page` measures the graph too, to compare with; `parts` needs no video",
+    )
     add_options(parser, "run", ("detector",))
     parser.add_argument("--window", action="store_true", help="Draw the window, not just the view")
     parser.add_argument("--json", action="store_true", help="Print one JSON object")
@@ -42,8 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
         option = options("run")["detector"]
         video = _footage(arguments.video)
         detector = option.parameter.check(arguments.detector or option.default("run"))
-        figures |= _graph(video, seconds, runs, detector, window=arguments.window)
-    if arguments.only != "graph":
+        chromium = _browser(arguments.only)
+        figures |= _graph(video, seconds, runs, detector, chromium, window=arguments.window)
+    if arguments.only in (None, "parts"):
         from lapsim_ros.cli.benchmark.parts import measure_parts
 
         print("measuring each part alone", file=sys.stderr)
@@ -54,9 +59,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _graph(
-    video: Path, seconds: float, runs: int, detector: str, *, window: bool
+    video: Path, seconds: float, runs: int, detector: str, chromium: str | None, *, window: bool
 ) -> dict[str, float]:
     from lapsim_ros.cli.benchmark.graph import measure_graph
+    from lapsim_ros.cli.benchmark.page import measure_page
 
     measured = []
     for number in range(1, runs + 1):
@@ -64,9 +70,25 @@ def _graph(
         one = measure_graph(video, seconds, detector, window=window)
         one["latency_ratio"] = one["frame_to_setpoint_ms"] / one["bare_mediapipe_ms"]
         one["latency_p95_ratio"] = one["frame_to_setpoint_p95_ms"] / one["bare_mediapipe_p95_ms"]
+        if chromium:
+            print(f"run {number} of {runs}: the same through the page", file=sys.stderr)
+            one |= measure_page(chromium, video, seconds, detector)
+            one["page_added_ms"] = one["page_frame_to_setpoint_ms"] - one["frame_to_setpoint_ms"]
         measured.append(one)
     shared = [name for name in measured[0] if all(name in one for one in measured)]
     return {name: statistics.median(one[name] for one in measured) for name in shared}
+
+
+def _browser(only: str | None) -> str | None:
+    from lapsim_ros.cli.benchmark.chromium import find_chromium
+
+    chromium = None if only == "graph" else find_chromium()
+    missing = "the page is measured in Chromium; run `sudo apt install chromium`"
+    if only == "page" and not chromium:
+        raise LapsimError(missing)
+    if only is None and not chromium:
+        print(f"leaving out the page: {missing}", file=sys.stderr)
+    return chromium
 
 
 def _footage(given: Path | None) -> Path:

@@ -17,7 +17,7 @@ from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.recording.attempt_writer import AttemptRecording
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message, Qos
-from lapsim_ros.recording.ledger import LEDGER_TOPICS
+from lapsim_ros.recording.ledger import LEDGER_TOPICS, attempt_of, json_object
 from lapsim_ros.recording.run_folder import attempt_folders, dated_folder, newest_dated_folder
 from lapsim_ros.recording.run_writer import Recording
 from lapsim_ros.recording.settings import RecorderSettings
@@ -33,7 +33,7 @@ FLUSH_PERIOD = 0.5  # s; with the time to take messages, this bounds what a kill
 
 _LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
-_LONGEST_WAIT = 30.0  # s of messages that are held while the referee has yet to speak
+_LONGEST_WAIT = 30.0  # s for the referee; what is held meanwhile takes memory
 _FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
 _STATES = (topics.CLUTCH,)  # not latched, yet in force until the next message
 _SENDERS: dict[type, str] = {TaskStatus: "referee", ScenePlace: "simulator"}
@@ -101,6 +101,7 @@ class RecorderNode:
         if self._earlier and not attempt_folders(self._earlier):
             self._earlier = None
         self._awaits_referee = settings.wait_for_referee
+        self._idles = self._has_begun = False
         if self._earlier or self._awaits_referee:
             self._held = []
         ports.every(FLUSH_PERIOD, self._tick)
@@ -137,6 +138,7 @@ class RecorderNode:
         if self._held is None:
             self._file(message, signal, latched)
         else:
+            self._note_idling(signal, message.time)
             self._held.append(_Held(message, signal, latched))
 
     def _file(self, message: Message, signal: object, latched: bool) -> None:
@@ -150,9 +152,10 @@ class RecorderNode:
     def _tick(self) -> None:
         now = self._ports.steady()
         heard = {type(held.signal) for held in self._held or ()}
-        if self._awaits_referee:
-            self._forget_the_wait(now)
-        elif {ScenePlace, TaskStatus} <= heard or now - self._held_since > _RECOGNISE_SECONDS:
+        patience = _LONGEST_WAIT if self._awaits_referee else _RECOGNISE_SECONDS
+        if self._idles and self._held:
+            self._forget_the_wait(self._held[-1].message.time)
+        elif {ScenePlace, TaskStatus} <= heard or now - self._held_since > patience:
             self._release()
         self._recording.tick(now)
         missing, self._missing = self._missing, self._silence.check(now)
@@ -160,20 +163,26 @@ class RecorderNode:
             self._recording.save_running_totals(self._reason())
         self._tell()
 
-    def _forget_the_wait(self, now: float) -> None:
-        """Keep only what is still in force, since a page may start the first attempt hours on."""
-        if self._held and now - self._held_since > _LONGEST_WAIT:
-            in_force = {
-                (held.message.channel.topic, getattr(held.signal, "node", "")): held
-                for held in self._held
-                if held.latched
-            }
-            time = self._held[-1].message.time
-            self._held = [
-                held._replace(message=held.message._replace(time=time))
-                for held in in_force.values()
-            ]
-            self._held_since = now
+    def _note_idling(self, signal: object, time: int) -> None:
+        """Follow a referee that waits for a page, which may take hours and choose anew."""
+        if attempt_of(signal):
+            if self._idles:
+                self._forget_the_wait(time)
+            self._idles, self._has_begun = False, True
+        elif isinstance(signal, NodeSettings) and signal.node == "referee" and not self._has_begun:
+            self._idles = bool(json_object(signal.values).get("wait_to_start"))
+
+    def _forget_the_wait(self, time: int) -> None:
+        """Keep only what is still in force, as if it had all come at a time in nanoseconds."""
+        in_force = {
+            (held.message.channel.topic, getattr(held.signal, "node", "")): held
+            for held in self._held or ()
+            if held.latched
+        }
+        self._held = [
+            held._replace(message=held.message._replace(time=time)) for held in in_force.values()
+        ]
+        self._held_since = self._ports.steady()
 
     def _release(self) -> None:
         """File what was held: in a dead recorder's folders, if they are of this simulator."""

@@ -12,11 +12,11 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.names import LONGEST_NAME, tidy_name
 from lapsim_ros.core.ports import Ports
-from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.standard import Bool
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.core.user_path import user_path
+from lapsim_ros.runtime.page_playbacks import PagePlaybacks
 from lapsim_ros.runtime.playback import Playback
 from lapsim_ros.runtime.priority import lower_priority
 from lapsim_ros.runtime.situation_feed import SituationFeed
@@ -53,8 +53,7 @@ class WebNode:
         self._history = History(user_path(settings.runs))
         self._steering = Steering()
         self._pages: list[Page] = []
-        self._playbacks: dict[Page, tuple[Playback, Display]] = {}
-        self._failures: dict[Page, str] = {}  # why its playback has none
+        self._playbacks = PagePlaybacks(ports, settings.width)
         self._visited = False
         estop = ports.publisher(topics.ESTOP)
         urgent = Urgent(self._on_frame, lambda: estop.publish(Bool(True)))
@@ -82,12 +81,13 @@ class WebNode:
                 self._obey(page, page.requests.popleft(), now)
         for page in [page for page in self._pages if page.closed]:
             self._pages.remove(page)
-            self._end_playback(page)
+            self._playbacks.end(page)
         if self._settings.page_inputs:
             presenter.steer(self._steering.take_keys(now))
             if not self._steering.attended(now):
                 presenter.controls.keep_paused()
         presenter.update()
+        self._playbacks.advance(now)
         for page in self._pages:
             self._show(page, catalogue, now)
         self._ports.report(Level.OK, "serving", pages=len(self._pages))
@@ -116,15 +116,17 @@ class WebNode:
                 self._steering.page = page
                 if request["type"] == "start":
                     self._start(request)
-            case "demonstrate" | "replay" | "close_playback":
-                self._end_playback(page)
-                self._guarded(page, lambda: self._begin_playback(page, request))
+            case "demonstrate" | "replay":
+                self._playbacks.begin(page, lambda: self._playback_for(page, request))
+            case "close_playback":
+                self._playbacks.end(page)
 
     def _presenter_for(self, page: Page) -> Presenter | None:
         """Return what a page's buttons act on, if on anything."""
-        if page in self._playbacks:
-            return self._playbacks[page][0].presenter
-        return self._presenter if page is self._steering.page else None
+        if shown := self._playbacks.showing.get(page):
+            return shown.playback.presenter
+        steers = page is self._steering.page and page not in self._playbacks.failed
+        return self._presenter if steers else None
 
     def _start(self, request: dict[str, Any]) -> None:
         if (offer := self._catalogue.offers.get(request["exercise"])) is None:
@@ -135,62 +137,32 @@ class WebNode:
             choice["input"] = request["input"]
         self._presenter.controls.start(tidy_name(request["name"])[:LONGEST_NAME], choice)
 
-    def _begin_playback(self, page: Page, request: dict[str, Any]) -> None:
-        if request["type"] == "close_playback":
-            return
+    def _playback_for(self, page: Page, request: dict[str, Any]) -> Playback:
         if request["type"] == "replay" and (folder := self._history.folder(request["run"])):
-            playback = Playback.replay(folder, page.cues.append)
-        elif offer := self._catalogue.offers.get(str(request.get("exercise"))):
-            playback = Playback.demonstration(offer.task, request["level"], page.cues.append)
-        else:
-            raise LapsimError("it is no longer there; reload the page")
-        self._playbacks[page] = playback, Display(playback.presenter, self._settings.width)
-
-    def _end_playback(self, page: Page) -> None:
-        self._failures.pop(page, None)
-        if page in self._playbacks:
-            playback, display = self._playbacks.pop(page)
-            playback.close()
-            display.view.close()
-
-    def _guarded(self, page: Page, play: Callable[[], object]) -> None:
-        """Keep a damaged run, or a lab's faulty demonstrator, from ending everyone's practice."""
-        try:
-            with errors_as_one_line():
-                play()
-        except LapsimError as error:
-            self._end_playback(page)
-            self._failures[page] = str(error)
+            return Playback.replay(folder, page.cues.append)
+        if offer := self._catalogue.offers.get(str(request.get("exercise"))):
+            return Playback.demonstration(offer.task, request["level"], page.cues.append)
+        raise LapsimError("a page asked to play what is not there; reload it")
 
     def _show(self, page: Page, catalogue: dict[str, Any], now: float) -> None:
-        if page in self._playbacks:
-            self._guarded(page, lambda: self._show_playback(page, catalogue, now))
-        elif page.has_room(now):
-            state = self._live.state()
-            looks = page.shows == "exercise" and not state["calibration"]
-            jpeg = self._live.jpeg() if looks else b""
-            page.update(catalogue | state | self._standing(page, "", now), jpeg, now)
-
-    def _show_playback(self, page: Page, catalogue: dict[str, Any], now: float) -> None:
-        playback, display = self._playbacks[page]
-        if page.shows == "playback":
-            playback.advance(now)
-        if playback.ready and page.has_room(now):
-            standing = self._standing(page, playback.kind, now)
-            page.update(catalogue | display.state() | standing, display.jpeg(), now)
-
-    def _standing(self, page: Page, playback: str, now: float) -> dict[str, Any]:
-        """Return what holds for one page, whatever it is shown."""
-        situation = self._situation
-        return {
+        situation, shown = self._situation, self._playbacks.showing.get(page)
+        if not page.has_room(now) or (shown and not shown.playback.ready):
+            return
+        state = (shown.display if shown else self._live).state() | {
             "role": self._steering.role_of(page),
             "may_steer": self._steering.may_take(page, situation.phase, now),
             "has_attempt": situation.status is not None,
             "attempt_waits": situation.phase is Phase.PAUSED,
             "has_servos": situation.servos is not None,
-            "playback": playback,
-            "playback_failure": self._failures.get(page, ""),
+            "playback": shown.playback.kind if shown else "",
+            "playback_failed": page in self._playbacks.failed,
         }
+        if shown:
+            jpeg = self._playbacks.draw(page)
+        else:
+            looks = page.shows == "exercise" and not state["calibration"]
+            jpeg = self._live.jpeg() if looks else b""
+        page.update(catalogue | state, jpeg, now)
 
     def _on_frame(self, page_name: str, jpeg: bytes, age: float) -> None:
         page = self._steering.page
@@ -205,7 +177,7 @@ class WebNode:
     def _close(self) -> None:
         self.server.close()
         for page in self._pages:
-            self._end_playback(page)
+            self._playbacks.end(page)
         self._live.view.close()
 
 

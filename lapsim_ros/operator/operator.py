@@ -38,6 +38,11 @@ class VirtualOperator:
         self._hands = {side: _Hand(side, faults, random) for side in Side}
         self._waited = 0.0  # s in all
 
+    @property
+    def knows_the_tools(self) -> bool:
+        """Whether it has tried how both tools answer, which it does before it plays."""
+        return all(hand.arm.steering.learnt is not None for hand in self._hands.values())
+
     def show(self, signal: Visible, now: float) -> None:
         """Put something on the operator's screen. Times are seconds on a clock that only rises."""
         self._eyes.show(signal, now)

@@ -18,7 +18,7 @@ from lapsim_ros.recording.replay.contents import choose_source, recorded_setting
 from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.replay.watch import Watch
 from lapsim_ros.recording.run_folder import BAG_FOLDER
-from lapsim_ros.runtime import in_process
+from lapsim_ros.runtime import in_process, table
 from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.runtime.situation_feed import SituationFeed
@@ -27,7 +27,7 @@ from lapsim_ros.ui.presenter import Presenter
 from lapsim_ros.ui.situation import Situation
 
 _LONGEST_STEP = 0.1  # s; after a stall it falls behind, and does not catch up
-_HURRY = 20  # times real time, until the virtual operator has calibrated
+_HURRY = 20  # times real time, while the virtual operator calibrates and tries the tools
 _WATCH_PERIOD = 1 / 60  # s
 
 
@@ -42,6 +42,7 @@ class Playback:
         SituationFeed(self._ports, situation)
         self.presenter = Presenter(self._ports, situation, lambda cue: self._sound(play, cue))
         self._last: float | None = None
+        self._has_warmed_up: Callable[[], bool] = lambda: situation.replay is not None
 
     @classmethod
     def demonstration(cls, task: str, level: str, play: Callable[[Cue], None]) -> Self:
@@ -49,7 +50,10 @@ class Playback:
         options = {"task": task, "level": level, "operator": "steady", "without": "recorder,viewer"}
         plan = make_plan("demo", options, overrides={"referee": {"exit_when_done": False}})
         playback = cls("demonstration", play)
-        in_process.start(plan, playback._scheduler)
+        settings = plan.nodes.pop(VIRTUAL_OPERATOR)
+        scheduler = in_process.start(plan, playback._scheduler)
+        node = scheduler.add(VIRTUAL_OPERATOR, table.wiring(VIRTUAL_OPERATOR), settings)
+        playback._has_warmed_up = lambda: node.operator.knows_the_tools
         return playback
 
     @classmethod
@@ -69,7 +73,7 @@ class Playback:
     @property
     def ready(self) -> bool:
         """Whether there is anything to watch yet."""
-        return bool(self._situation.replay) or self._situation.phase not in (None, Phase.SETUP)
+        return self._has_warmed_up() or self._situation.phase in (Phase.RUNNING, Phase.FINISHED)
 
     def advance(self, now: float) -> None:
         """Play on to a time on the node's steady clock."""

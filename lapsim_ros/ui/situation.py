@@ -99,13 +99,21 @@ class Situation:
         """Whether the operator has the tools now."""
         if self.status:
             return self.status.phase in (Phase.READY, Phase.RUNNING)
-        return self.scene is not None and self.guidance is None
+        return self.scene is not None and self.guidance is None and not self.awaits_start
+
+    @property
+    def awaits_start(self) -> bool:
+        """Whether a page has yet to begin the first attempt."""
+        waits = self.setting("referee.wait_to_start") or self.setting("viewer.page_steers")
+        return self.status is None and bool(waits)
 
     @property
     def guidance(self) -> CalibrationStatus | None:
         """Calibration's status while the operator has to follow it, else None."""
         status = self.calibration_status
-        waited_for = self.phase in (None, Phase.SETUP, Phase.PAUSED) and self.input != "keyboard"
+        if self.input == "keyboard" or self.awaits_start:
+            return None
+        waited_for = self.phase in (None, Phase.SETUP, Phase.PAUSED)
         return status if status and waited_for and status.stage is not Stage.LIVE else None
 
     @property

@@ -138,3 +138,25 @@ def test_the_mapper_obeys_the_clutch_and_refuses_a_broken_record(description, sa
     bench.show()
     assert not bench[command].valid
     assert "right.scale is 0" in bench.mapper.health.message
+
+
+def test_each_named_person_is_calibrated_once_and_again_only_on_request(
+    description, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    bench = Bench(description, remember=True)
+
+    def calibrates(attempt, request, name):
+        directive = Directive(attempt=attempt, calibration_request=request, participant=name)
+        bench.send(topics.DIRECTIVE, directive)
+        return Stage.PINCH in bench.go_live()
+
+    ada, bo = "../Ada.yaml", "Bo " * 20
+    assert [calibrates(2, 1, ada), calibrates(3, 2, bo), calibrates(4, 3, ada.upper())] == [1, 1, 0]
+    assert [calibrates(4, 4, ada), calibrates(5, 5, ""), calibrates(6, 5, bo)] == [1, 1, 0]
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert [path.parent.name for path in files] == ["participants"] * 2
+
+    for path in files:
+        path.write_text("damaged")
+    assert calibrates(7, 6, ada)

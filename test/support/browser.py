@@ -63,7 +63,8 @@ class Browser:
         """The button, link or choice that a user would know by its words."""
 
         def shown():
-            path = f"//*[self::button or self::a or self::label][.//text()[normalize-space()='{label}']]"
+            kinds = "self::button or self::a or self::label"
+            path = f"//*[{kinds}][.//text()[normalize-space()='{label}']]"
             every = self.driver.find_elements(By.XPATH, path)
             return next((it for it in every[::-1] if it.is_displayed() and it.is_enabled()), None)
 

@@ -24,6 +24,7 @@ from lapsim_ros.core.types.task import (
     Trial,
 )
 from lapsim_ros.nodes.viewer import ViewerNode
+from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.ui.controls import SERVICES
 from lapsim_ros.ui.settings import ViewerSettings
@@ -307,3 +308,29 @@ def test_the_help_lists_this_runs_keys_and_aids_can_be_switched(desk, written):
     assert "LEFT TOOL" not in texts
     desk.press("f2")
     assert not desk.situation.aids
+
+
+def test_the_help_says_how_hands_steer_as_this_run_is_set(desk, written):
+    desk.press("h")
+    assert "The tip moves the other way, as through a trocar" in written()
+    desk.situation.settings["command_mapper"] = {"fulcrum": False, "jaw": "fist"}
+    assert {"The tip moves with your hand", "Make a fist"} <= set(written())
+
+
+@pytest.mark.parametrize("desk", ["keyboard"], indirect=True)
+def test_the_menu_takes_a_name_and_an_exercise_while_the_keys_steer_nothing(desk, written):
+    chosen, keys = [], desk.collect(topics.KEYS)
+    desk.scheduler.add("referee", lambda p, _: p.on_settings(chosen.append), RefereeSettings())
+    desk.tell(topics.TASK_STATUS, replace(RUNNING, trial=replace(TRIAL, participant="Al")))
+    desk.press("return")
+    assert {"Al|", "Targets", "FLS-style"} <= set(written())
+    for key in ("backspace", "r", "space", "down", "left"):
+        desk.press(key)
+    desk.happen(pygame.TEXTINPUT, text="dá ")
+    assert "Adá |" in written()
+    assert desk.calls == ["task/pause"]
+    assert not any(any(joy.axes) for joy in keys)
+    desk.press("return")
+    assert (chosen[0].participant, chosen[0].task, chosen[0].level) == ("Adá", "beans", "practice")
+    assert desk.calls[-1] == "task/next_participant"
+    assert "Starting" in written()

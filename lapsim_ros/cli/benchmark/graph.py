@@ -27,7 +27,7 @@ from lapsim_ros.vision.model import find_model
 
 # The right tool's command is sent second, so it is the later of the two.
 _COMMAND, _SETPOINT = topics.COMMAND[Side.RIGHT], topics.SETPOINT[Side.RIGHT]
-_TIMED: list[Topic[Any]] = [topics.HANDS, _COMMAND, _SETPOINT]
+TIMED: list[Topic[Any]] = [topics.HANDS, _COMMAND, _SETPOINT]
 _DRAIN_SECONDS = 0.25
 _HAND_BYTES = LANDMARK_COUNT * 3 * 8  # a smaller `hands` is empty, and does not count as tracked
 _WARM_UP_SHARE = 1 / 6  # of the time, in which caches still fill; 5 minutes of 30
@@ -37,12 +37,9 @@ _MOST_BARE_FRAMES = 1800
 
 def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -> dict[str, float]:
     """Run `lapsim run` on a video, and measure some seconds from when it goes LIVE."""
-    namespace = f"bench_{os.getpid()}"
-    os.environ.update(
-        node_environment(os.environ) | transport_environment(os.environ, pictures=True)
-    )
+    namespace = prepare_namespace()
     # Without a window, listening is what makes the viewer draw.
-    timed = _TIMED if window else [*_TIMED, topics.ENDOSCOPE_IMAGE]
+    timed = TIMED if window else [*TIMED, topics.ENDOSCOPE_IMAGE]
     words = ["run", "--task=structured", f"--detector={detector}", f"--camera={video}"]
     words += [f"--namespace={namespace}", *([] if window else ["--headless"])]
     too_short = (
@@ -51,7 +48,7 @@ def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -
     )
     with Stopwatch(namespace, timed, [topics.DIAGNOSTICS, topics.DIRECTIVE]) as watch:
         started = time.time()
-        with trainer(words, too_short) as (pid, check_alive):
+        with trainer(words, too_short) as (pid, check_alive, _):
 
             def wait(until: Callable[[], bool]) -> None:
                 while not until():
@@ -66,7 +63,7 @@ def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -
             wait(lambda: time.time() > before.time + seconds)
             after = Usage.of(pid)
             watch.drain()
-    figures = _latencies(watch, before.time, after.time) | after.since(before)
+    figures = latencies(watch, before.time, after.time) | after.since(before)
     figures["pss_late_growth_mb"] = after.since(warm)["pss_growth_mb"]
     figures |= _network_runs(watch, before.time, after.time)
     figures |= _conditions(video, seconds)
@@ -75,14 +72,23 @@ def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -
     return figures | _bare_mediapipe(video, before.time - first_frame, after.time - first_frame)
 
 
+def prepare_namespace() -> str:
+    """Return a namespace for a run, and set this process up to listen to it."""
+    os.environ.update(
+        node_environment(os.environ) | transport_environment(os.environ, pictures=True)
+    )
+    return f"bench_{os.getpid()}"
+
+
 def spread(name: str, seconds: list[float]) -> dict[str, float]:
     """Return the median and 95th percentile of some durations, in milliseconds."""
     median, high = np.percentile(seconds, [50, 95]) * 1000
     return {f"{name}_ms": float(median), f"{name}_p95_ms": float(high)}
 
 
-def _latencies(watch: Stopwatch, begin: float, end: float) -> dict[str, float]:
-    hands, commands, setpoints = (_first_arrivals(watch.arrivals[topic]) for topic in _TIMED)
+def latencies(watch: Stopwatch, begin: float, end: float) -> dict[str, float]:
+    """Return the rates and the stages' times, for the frames captured between two times."""
+    hands, commands, setpoints = (_first_arrivals(watch.arrivals[topic]) for topic in TIMED)
     found = {each.stamp for each in watch.arrivals[topics.HANDS] if each.size >= _HAND_BYTES}
     tracked = [stamp for stamp in found if begin <= stamp < end - _DRAIN_SECONDS]
     frames = [stamp for stamp in tracked if stamp in commands and stamp in setpoints]

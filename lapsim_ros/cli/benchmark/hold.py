@@ -92,7 +92,7 @@ def rig_demo(family: str) -> Iterator[RigDemo]:
         watch = stack.enter_context(Stopwatch(namespace, [_SETPOINT], [topics.SERVO_STATE]))
         words = ["demo", "--headless", "--task=structured", "--trials=100", "--enable-servos"]
         words += [f"--rig={file}", f"--namespace={namespace}"]
-        pid, check_alive = stack.enter_context(trainer(words, "the demo ended too soon"))
+        pid, check_alive, _ = stack.enter_context(trainer(words, "the demo ended too soon"))
         yield RigDemo(servos, watch, namespace, pid, check_alive)
 
 

@@ -29,6 +29,9 @@ _USUAL: _Targets = {
     "tracked_fps": (29, None),
     "endoscope_fps": (25, None),
     "cpu_percent": (None, 150),
+    "page_added_ms": (None, 15),
+    "page_tracked_fps": (29, None),
+    "page_pictures_fps": (25, None),
 }
 _LARGE_PICTURES: _Targets = {"latency_ratio": (None, 1.3), "tracked_fps": (29, None)}
 _FAST_SOURCE: _Targets = {"tracked_fps": (57, None)}
@@ -48,6 +51,11 @@ _FIGURES = (
     _Figure("pss_late_growth_mb", "  after the first sixth of that time"),
     _Figure("cpu_percent", "CPU, % of one core"),
     _Figure("cpu_steal_percent", "CPU steal, % of the machine"),
+    _Figure("page_frame_to_setpoint_ms", "through the page: capture to setpoint, ms"),
+    _Figure("page_frame_to_setpoint_p95_ms", "  the same, 95%"),
+    _Figure("page_added_ms", "  added to the median, ms"),
+    _Figure("page_tracked_fps", "  frames tracked a second"),
+    _Figure("page_pictures_fps", "  endoscope pictures shown a second"),
     _Figure("simulation_speed", "simulator and referee, times real time", least=10),
     _Figure("endoscope_frame_ms", "endoscope picture, ms", most=15),
     _Figure("reach_map_ms", "reach map, ms", most=1000),

@@ -19,7 +19,7 @@ def test_only_frames_with_a_hand_count_as_tracked_and_a_stall_shows():
         graph._SETPOINT: later,
         topics.ENDOSCOPE_IMAGE: later[:5] + later[12:],
     }
-    figures = graph._latencies(SimpleNamespace(arrivals=arrivals), 0.0, 2.25)
+    figures = graph.latencies(SimpleNamespace(arrivals=arrivals), 0.0, 2.25)
     assert figures["tracked_fps"] == 5
     assert figures["frame_to_setpoint_ms"] == pytest.approx(20)
     assert figures["endoscope_longest_gap_ms"] == pytest.approx(800)

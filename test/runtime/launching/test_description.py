@@ -11,7 +11,9 @@ import pytest
 from lapsim_ros.core import topics
 from lapsim_ros.core.paths import share_dir
 from lapsim_ros.runtime.options import options
+from support.browser import link_in
 from support.hosts import two_hosts
+from support.web import Client
 
 pytest.importorskip("launch_ros", reason="launch_ros has no wheel; it comes with a distribution")
 pytestmark = pytest.mark.graph
@@ -28,6 +30,7 @@ def generate_launch_description():
         DeclareLaunchArgument("rviz", default_value="lab.rviz"),
         DeclareLaunchArgument("condition", default_value="dim"),
         DeclareLaunchArgument("enable_servos", default_value="true"),
+        DeclareLaunchArgument("web", default_value="true"),
         SetParameter("robot_name", "ur5"),
         SetParameter("hands", "three"),
         SetParameter("trails", 3),
@@ -131,7 +134,7 @@ def test_what_belongs_to_an_including_file_does_not_end_the_launch(ros):
     settings = json.loads(ros.wait_for(lambda: announced or process.poll())[0].values)
     assert (settings["task"], settings["condition"], settings["hands"]) == ("fls", "dim", "both")
     warnings = ("profile:=fast", "'lab.rviz'", "mean 'participant'", "mean 'trials'", "'three'")
-    warnings += ("enable_servos; pass it",)
+    warnings += ("enable_servos; pass it", "web; pass it")
     ros.wait_for(lambda: all(warning in process.output() for warning in warnings))
     assert process.output().count("ignoring") == len(warnings)
 
@@ -169,3 +172,11 @@ def test_a_copy_of_a_released_launch_file_finds_what_it_imports():
     from lapsim_ros.launching.description import describe
 
     assert describe("demo", str(share_dir() / "launch" / "demo.launch.py")).entities
+
+
+def test_the_page_is_served_and_its_link_outlasts_a_restart(ros):
+    process = launch(ros, "trainer.launch.py", "web:=true", "input:=keyboard")
+    first = ros.wait_for(lambda: link_in(process.output()))
+    nodes_of(process)["web"].kill()
+    ros.wait_for(lambda: process.output().count(first) == 2)
+    assert Client(first).get("/").status == 200

@@ -170,9 +170,10 @@ export class App {
   }
 
   #drawWait() {
-    const failure = this.screen === "playback" ? this.#view.playback_failure : "";
+    const failure = this.screen === "playback" && this.#view.playback_failed;
     setText("loading-title", failure ? "That cannot be played" : "Getting it ready");
-    setText("loading-advice", failure);
+    const cause = "Its files are missing or damaged. The lab's terminal says more.";
+    setText("loading-advice", failure ? cause : "");
     showIf("spinner", !failure);
     showIf("loading-back", this.screen === "playback");
   }

@@ -127,10 +127,13 @@ function drawToolbar(view, finished) {
   const offers = (/** @type {string} */ action) => Object.values(view.shortcuts).includes(action);
   showIf("attempt-controls", steers && !playback && !replay);
   setText("pause", view.paused ? "Go on" : "Pause");
-  for (const id of ["pause", "retry", "finish"]) showIf(id, !finished);
-  showIf("clutch", offers("CLUTCH") && view.page_inputs.length && !finished);
+  const playing = !finished && !view.calibration;
+  showIf("pause", playing || view.paused);
+  showIf("retry", playing);
+  showIf("finish", playing);
+  showIf("clutch", offers("CLUTCH") && view.page_inputs.length && playing);
   showIf("recalibrate", offers("RECALIBRATE"));
-  showIf("speed", offers("SPEED") && !finished);
+  showIf("speed", offers("SPEED") && view.page_inputs.length && playing);
   setText("speed", `Speed: ${view.speed.toLowerCase()}`);
   showIf("replay-controls", replay && (steers || playback));
   if (replay) drawReplay(replay);

@@ -78,7 +78,7 @@
  * @property {boolean} attempt_waits
  * @property {boolean} has_servos
  * @property {"" | "demonstration" | "replay"} playback
- * @property {string} playback_failure
+ * @property {boolean} playback_failed
  */
 
 /**
