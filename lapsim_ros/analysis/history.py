@@ -27,7 +27,8 @@ class Attempt:
     folder: Path
     started_at: str
     participant: str
-    by_a_person: bool
+    simulated: bool
+    replayed: bool
     series: tuple[str, str, str]  # task, level and input
     outcome: Outcome
     totals: Totals
@@ -39,11 +40,12 @@ class Attempt:
         result = saved.result
         return cls(
             id=hashlib.sha256(bytes(folder)).hexdigest()[:16],
-            key="" if saved.replayed else result_key(result),
+            key=result_key(result),
             folder=folder,
             started_at=saved.started_at,
             participant=result.trial.participant,
-            by_a_person=not (saved.simulated_operator or saved.replayed),
+            simulated=saved.simulated_operator,
+            replayed=saved.replayed,
             series=(result.trial.task, level_of(saved), headline_setup(saved)["input"]),
             outcome=result.outcome,
             totals=result.totals,
@@ -76,6 +78,7 @@ class History:
     """Reads each result once. A damaged one is left out, and nothing outside `root` is read."""
 
     def __init__(self, root: Path) -> None:
+        self.simulated = False  # then the virtual operator's attempts count, and nobody else's
         self._root = root.resolve()
         self._read: dict[tuple[Path, int], Attempt | None] = {}  # by file and time of change
         self._lock = threading.Lock()
@@ -96,9 +99,13 @@ class History:
         return [
             attempt
             for attempt in self.attempts()
-            if attempt.by_a_person and attempt.totals.active_seconds > 0
+            if self.counts(attempt) and attempt.totals.active_seconds > 0
             if name_key(attempt.participant) == name_key(name)
         ]
+
+    def counts(self, attempt: Attempt) -> bool:
+        """Tell whether an attempt belongs in anyone's progress."""
+        return attempt.simulated == self.simulated and not attempt.replayed
 
     def folder(self, run_id: str) -> Path | None:
         """Return the folder of an attempt that has been listed, without touching the disk."""

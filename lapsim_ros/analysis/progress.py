@@ -14,7 +14,7 @@ from lapsim_ros.ui import figures, wording
 
 _COLUMNS = (
     *("started_at", "participant", "task", "level", "input", "outcome"),
-    *("time", "completed", "total", "collisions", "tip_path"),
+    *("simulated_operator", "time", "completed", "total", "collisions", "tip_path"),
 )
 
 
@@ -34,15 +34,17 @@ class Progress:
 
     def attempt(self, key: str) -> dict[str, Any] | None:
         """Return an attempt beside the best of those before it, once it is saved."""
-        saved = (attempt for attempt in self._history.attempts()[::-1] if attempt.key == key)
-        if not key or (attempt := next(saved, None)) is None:
+        saved = [attempt for attempt in self._history.attempts() if attempt.key == key]
+        if not saved:
             return None
-        own = self._history.of(attempt.participant) if attempt.by_a_person else []
+        attempt = next(filter(self._history.counts, saved), saved[0])  # Scoring again keeps a key.
+        counts = self._history.counts(attempt)
+        own = self._history.of(attempt.participant) if counts else []
         earlier = (each for each in own if each.started_at < attempt.started_at)
         best = best_of(each for each in earlier if each.series == attempt.series)
         return self._row(attempt) | {
-            "comparison": _comparison(attempt, best) if attempt.by_a_person else "",
-            "is_best": attempt.by_a_person and best_of(filter(None, (best, attempt))) is attempt,
+            "comparison": _comparison(attempt, best) if counts else "",
+            "is_best": counts and best_of(filter(None, (best, attempt))) is attempt,
             "best_figures": best and figures.result_figures(best.totals, best.metrics),
         }
 
@@ -71,6 +73,7 @@ class Progress:
             "title": wording.task_heading(task),
             "level": level,
             "input": steering,
+            "simulated": attempts[0].simulated,
             "best": best and {"id": best.id, "score": _score(best)},
             "attempts": [self._row(attempt) for attempt in attempts],
             "curves": _curves(attempts),
@@ -99,7 +102,7 @@ def _comparison(attempt: Attempt, best: Attempt | None) -> str:
     if best is None:
         return "Your first result: this is the one to beat."
     more = attempt.totals.objects_completed - best.totals.objects_completed
-    sooner = round(best.totals.active_seconds - attempt.totals.active_seconds, 1)
+    sooner = round(best.totals.active_seconds, 1) - round(attempt.totals.active_seconds, 1)
     if more > 0:
         return f"A new best: {more} more than before."
     if more < 0:
@@ -135,6 +138,7 @@ def _cells(attempt: Attempt) -> dict[str, object]:
     totals = attempt.totals
     texts = (attempt.participant, *attempt.series, attempt.outcome)
     numbers = (
+        int(attempt.simulated),
         *(totals.active_seconds, totals.objects_completed, totals.objects_total),
         *(totals.collisions, totals.left_path + totals.right_path),
     )

@@ -29,8 +29,8 @@ class Setpoints:
         self._has_second_source = False
 
     def on_description(self, description: Description) -> str:
-        """Take the joint ranges that give the setpoints their meaning."""
-        before, self.description = self.description, replace(description, stamp=0.0)
+        """Take the joint ranges that give the setpoints their meaning. Pegs are only virtual."""
+        before, self.description = self.description, replace(description, stamp=0.0, seats=())
         return "the trainer's geometry changed" if before not in (None, self.description) else ""
 
     def on_setpoint(self, side: Side, setpoint: ToolCommand, now: float) -> str:

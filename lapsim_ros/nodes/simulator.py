@@ -33,6 +33,7 @@ class SimulatorNode:
         self._max_rates = settings.max_rates.joints
         self._settings = self._at_start = settings
         self._choice: TaskChoice | None = None
+        self._source = ""
         self._inbox = Inbox(settings)
         self._pacer = Pacer(settings.rate, ports.steady())
 
@@ -119,8 +120,12 @@ class SimulatorNode:
             stamp=self._ports.now(),
             simulator_id=self._id,
         )
-        seen = self._session.step(inputs, lambda side, sent: self._setpoints[side].publish(sent))
-        self._publish(seen)
+        self._publish(self._session.step(inputs, self._send_setpoint))
+
+    def _send_setpoint(self, side: Side, setpoint: ToolCommand) -> None:
+        # A rig is disabled when its source changes, and another exercise is no reason for that.
+        self._source = self._source or setpoint.source
+        self._setpoints[side].publish(replace(setpoint, source=self._source))
 
     def _publish(self, seen: Snapshot) -> None:
         scene = seen.scene

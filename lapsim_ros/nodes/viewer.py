@@ -29,8 +29,9 @@ class ViewerNode:
         self.situation = situation = Situation(input=settings.input)
         self._on_own_settings(settings)
         terminal = Terminal(situation, ports.log)
-        SituationFeed(ports, situation, on_result=terminal.show_result)
+        # First, so that in a batch the last event is said before the result.
         ports.subscribe(topics.TASK_EVENTS, terminal.show_event)
+        SituationFeed(ports, situation, on_result=terminal.show_result)
         ports.on_settings(self._on_own_settings)
         ports.every(_TERMINAL_PERIOD, lambda: terminal.update(ports.steady()))
 

@@ -74,6 +74,7 @@ class WebNode:
         """Act on what the pages have said, and send each what has changed."""
         now, presenter = self._ports.steady(), self._presenter
         self._situation.aids = self._situation.setting("viewer.aids", True)
+        self._history.simulated = self._situation.simulated
         catalogue = self._catalogue.state()
         self._take_arrivals()
         for page in self._pages:

@@ -54,8 +54,6 @@ class SituationFeed:
     def _on_choice(self, choice: TaskChoice) -> None:
         if choice.input != ANY_INPUT:
             self._situation.input = choice.input
-        if choice.input == "keyboard":
-            self._situation.hands = None
 
     def _on_servos(self, servos: ServoState) -> None:
         shown = self._situation.servos

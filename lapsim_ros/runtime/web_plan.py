@@ -41,7 +41,7 @@ class WebPlan:
                 inputs = ("hands", "keyboard")
         # The window has the keys that enable a rig, and shows the exercise to whoever steers here.
         window = bool(chosen["rig"]) or (mode == "run" and not inputs)
-        named = "task" in flags or chosen["task"] != RefereeSettings.task
+        named = bool({"task", "level"} & flags.keys()) or chosen["task"] != RefereeSettings.task
         return cls(port, inputs, keeps_window=window, keeps_choice=named)
 
     def graph(self, nodes: list[str]) -> list[str]:

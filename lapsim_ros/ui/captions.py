@@ -75,7 +75,7 @@ def view_model(situation: Situation, overlay: Overlay, now: float) -> ViewModel:
         count=Figure(situation.metrics.counted, figures.count(totals)),
         figures=_figures(figures.own_figures(totals, situation.metrics)),
         openings=_openings(situation),
-        shows_hands=situation.hands is not None or guidance is not None,
+        shows_hands=situation.input != "keyboard" and bool(situation.hands or guidance),
         hands=hands,
         lost_hands=tuple(side for side in situation.sides_in_use if not (hands and hands.of(side))),
         edge_warnings=situation.edge_warnings(now),

@@ -64,7 +64,8 @@ class Terminal:
             lines.append(f"This run has a {wording.SIMULATED}, not a person")
         if situation.servos and situation.servos.state in _ARMED:
             lines.append("Servos ENABLED; objects are virtual")
-        if status := situation.status:
+        # After a result the model may be the next exercise's already.
+        if (status := situation.status) and status.phase is not Phase.FINISHED:
             lines.append(f"Task {wording.trial_label(status.trial, situation.model)}")
             if status.phase in (Phase.READY, Phase.RUNNING, Phase.PAUSED):
                 lines.append(status.phase)

@@ -102,6 +102,15 @@ def test_only_a_persons_own_like_attempts_are_compared(progress, play):
     ]
 
 
+def test_in_a_demo_the_virtual_operators_attempts_are_shown_as_such(play, tmp_path):
+    play(30.0)
+    play(9.0, simulated_operator=True)
+    history = History(tmp_path / "runs")
+    history.simulated = True
+    [series] = Progress(history).progress("Zoë")["series"]
+    assert (series["simulated"], series["best"]["score"]) == (True, "9.0 s")
+
+
 def test_the_table_keeps_a_name_as_text(progress, play):
     play(30.0, name='=1+1,"x"')
     [row] = csv.DictReader(progress.table('=1+1,"x"').decode("utf-8-sig").splitlines())

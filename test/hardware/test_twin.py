@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.geometry.kinematics import tip_point, tool_points
 from lapsim_ros.core.geometry.reach import tool_end
 from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.core.types.servos import BridgeState
@@ -21,10 +23,8 @@ from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW
 
 
 class Twin:
-    def __init__(self, ports):
-        SimulatorNode(
-            ports, SimulatorSettings(grasp="snap", rig_tools=("left",), referee_timeout=0)
-        )
+    def __init__(self, ports, grasp="snap"):
+        SimulatorNode(ports, SimulatorSettings(grasp=grasp, rig_tools=("left",), referee_timeout=0))
         self.target, self.scene = None, None
         self._commands = ports.publisher(topics.COMMAND[Side.LEFT])
         ports.subscribe(topics.SCENE, lambda scene: setattr(self, "scene", scene))
@@ -52,6 +52,20 @@ def test_the_twin_shows_the_rig_and_retry_moves_nothing(make_bench):
     assert twin.scene.directive.attempt == 2
     assert bench.pose == pytest.approx(AWAY, abs=0.002)
     twin.target = NEUTRAL
+    bench.run(0.8)
+    assert bench.pose == pytest.approx(NEUTRAL, abs=0.002)
+
+
+def test_another_exercise_leaves_the_rig_enabled_and_where_it_is(make_bench):
+    bench = make_bench().start(partial(Twin, grasp="assisted"))
+    bench.place(AWAY)
+    bench.enable()
+    choice = TaskChoice(number=1, task="beans", level="practice")
+    bench.ports.publisher(topics.CHOICE).publish(choice)
+    bench.run(0.5)
+    assert bench.simulator.scene.rings == ()
+    assert bench.pose == pytest.approx(AWAY, abs=0.002)
+    bench.simulator.target = NEUTRAL
     bench.run(0.8)
     assert bench.pose == pytest.approx(NEUTRAL, abs=0.002)
 

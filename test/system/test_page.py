@@ -161,10 +161,11 @@ def test_targets_are_completed_by_keyboard_and_found_after_a_restart(ros, serve,
     page.click("Start Targets")
     page.click("Start")
     run.wait_until_live()
+    page.wait_for_text("Left jaws")
     touch_the_targets(ros, run, page)
     page.wait_for_text("Your first result", "#result")
     assert "Complete" in page.text("#result")
-    page.wait_for(lambda: page.find("Open the report").get_attribute("href"))
+    page.wait_for(lambda: page.find("Report").get_attribute("href"))
     assert page.errors() == []
     run.process.terminate()
     assert ros.exit_code(run.process) == 0

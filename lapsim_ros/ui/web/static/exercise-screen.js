@@ -3,7 +3,7 @@
 import { button, byId, element, setChildren, setText, showIf } from "./dom.js";
 import { drawHands, drawHandSigns } from "./hands.js";
 import { drawResult } from "./result.js";
-import { keyTable } from "./steering-help.js";
+import { toolKeyTable } from "./steering-help.js";
 
 /** @import { Calibration, Figure, Replay, View } from "./types.js" */
 
@@ -37,7 +37,7 @@ export function drawExercise(view, changes) {
     ),
   );
   showIf("stage", !calibration && !finished);
-  showIf("hands", view.shows_hands);
+  showIf("hands", view.shows_hands && (!finished || view.retry_offer));
   showIf("camera", !view.playback);
   byId("camera").classList.toggle("mirror", !view.camera_mirrored);
   if ("hands" in changes || "homes" in changes || "calibration" in changes) drawHands(view);
@@ -94,7 +94,7 @@ function drawSide(view, finished) {
   byId("jaw-right", HTMLProgressElement).value = view.openings[1] ?? 0;
   const keys = (!view.playback && view.role === "STEERS" && view.steering_keys[view.input]) || [];
   showIf("key-reminder", playing && keys.length);
-  setChildren("key-reminder", keys, () => keys.map(keyTable));
+  setChildren("key-reminder", keys, () => (keys.length ? [toolKeyTable(keys)] : []));
   showIf("retry-offer", offer);
   if (offer) {
     setText("retry-text", offer.text);
@@ -106,6 +106,7 @@ function drawSide(view, finished) {
 function drawCalibration({ steps, current, share, text }) {
   fillRing("hold", share);
   setText("hold-text", text);
+  byId("hold-text").classList.toggle("digit", text.length === 1);
   setChildren("steps", [steps, current], () =>
     steps.map((step, index) => {
       const state = {

@@ -112,8 +112,9 @@ function say(title, advice) {
  * @param {Series} series
  * @param {number} index
  */
-function seriesLabel({ title, level, input, best }, index) {
-  const details = [level, input, best && `best ${best.score}`].filter(Boolean).join(" · ");
+function seriesLabel({ title, level, input, simulated, best }, index) {
+  const steering = simulated ? "simulated operator" : input;
+  const details = [level, steering, best && `best ${best.score}`].filter(Boolean).join(" · ");
   return element(
     "label",
     { class: "card" },

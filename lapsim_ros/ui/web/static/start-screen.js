@@ -7,6 +7,7 @@ import { progressOf } from "./runs.js";
 /** @import { Choice, Offer, Series, View } from "./types.js" */
 
 const TYPING_MS = 250;
+const capital = (/** @type {string} */ word) => word[0].toUpperCase() + word.slice(1);
 const nameField = byId("name", HTMLInputElement);
 const cameraField = byId("camera-choice", HTMLSelectElement);
 
@@ -140,7 +141,7 @@ export class StartScreen {
     const best = this.#played?.find(
       (it) => it.exercise === offer.name && it.level === level && it.input === choice.input,
     )?.best;
-    setText(`level-${index}`, `${level[0].toUpperCase()}${level.slice(1)} level`);
+    setText(`level-${index}`, capital(level));
     setText(`best-${index}`, best ? `Best ${best.score}` : "");
     showIf(`unplayed-${index}`, !best && this.#played);
     showIf(`first-${index}`, offer === this.firstExercise);
@@ -178,5 +179,5 @@ function card(offer, index) {
  * @param {string[]} values
  */
 function segments(group, values) {
-  return values.map((value) => element("label", {}, radio(group, value, {}), value));
+  return values.map((value) => element("label", {}, radio(group, value, {}), capital(value)));
 }

@@ -4,6 +4,9 @@ import { byId, element, newButton, setText, svg } from "./dom.js";
 
 /** @import { KeySection, View } from "./types.js" */
 
+/** @type {Record<string, string>} */
+const ARROWS = { Left: "←", Right: "→", Up: "↑", Down: "↓" };
+
 export const helpDialog = byId("steering", HTMLDialogElement);
 
 /**
@@ -33,13 +36,31 @@ export function showSteeringHelp(view, input, { keys = [], advice = "", buttons 
   helpDialog.showModal();
 }
 
-/** @param {KeySection} section */
-export function keyTable([heading, rows]) {
-  const lines = rows.map(([keys, meaning]) => {
-    const caps = keys.split(", ").map((key) => element("kbd", {}, key));
-    return element("tr", {}, element("th", { scope: "row" }, ...caps), element("td", {}, meaning));
+/**
+ * Return one table of the keys of both tools, which have the same moves.
+ * @param {KeySection[]} tools
+ */
+export function toolKeyTable(tools) {
+  const headings = [...tools.map(([heading]) => heading.split(" ")[0]), "Tool"];
+  const lines = tools[0][1].map(([, meaning], row) => {
+    const keys = tools.map(([, rows]) => element("th", { scope: "row" }, ...caps(rows[row][0])));
+    return element("tr", {}, ...keys, element("td", {}, meaning));
   });
+  const head = element("tr", {}, ...headings.map((it) => element("th", { scope: "col" }, it)));
+  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...lines));
+}
+
+/** @param {KeySection} section */
+function keyTable([heading, rows]) {
+  const lines = rows.map(([keys, meaning]) =>
+    element("tr", {}, element("th", { scope: "row" }, ...caps(keys)), element("td", {}, meaning)),
+  );
   return element("table", {}, element("caption", {}, heading), element("tbody", {}, ...lines));
+}
+
+/** @param {string} keys */
+function caps(keys) {
+  return keys.split(", ").map((key) => element("kbd", {}, ARROWS[key] ?? key));
 }
 
 /**

@@ -103,6 +103,7 @@
  * @property {string} title
  * @property {string} level
  * @property {string} input
+ * @property {boolean} simulated
  * @property {{id: string, score: string} | null} best
  * @property {Attempt[]} attempts
  * @property {Curve[]} curves
