@@ -136,7 +136,7 @@ class WebNode:
         inputs = self._settings.page_inputs
         if len(inputs) > 1 and request["input"] in inputs:
             choice["input"] = request["input"]
-        self._presenter.controls.start(tidy_name(request["name"])[:LONGEST_NAME], choice)
+        self._presenter.starter.start(tidy_name(request["name"])[:LONGEST_NAME], choice)
 
     def _playback_for(self, page: Page, request: dict[str, Any]) -> Playback:
         if request["type"] == "replay" and (folder := self._history.folder(request["run"])):

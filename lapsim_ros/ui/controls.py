@@ -1,10 +1,9 @@
 """What the keys and buttons of the window and the page ask of the rest of the graph."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from lapsim_ros.core import topics
-from lapsim_ros.core.names import name_key
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.replay import ReplayAction, ReplayControl, ReplayStatus
 from lapsim_ros.core.types.servos import BridgeState
@@ -30,7 +29,6 @@ _DISCOVERY_SECONDS = 2.0
 _RESUME_OFFER_SECONDS = 10.0  # Tools must not come alive long after the key was pressed.
 _STOP_REPEAT_PERIOD = 0.1  # s
 _STOP_SECONDS = 30.0  # for a bridge that is starting, and does not listen yet
-_START_SECONDS = 10.0  # after which an attempt that was asked for is taken not to come
 _SETTLE_SECONDS = 1.0  # for hands that have just come into view
 
 
@@ -49,8 +47,7 @@ class Controls:
         self._clutched: bool | None = None
         self._started = self._next_pause = ports.steady()
         self._resume_by = self._hand_lacking_at = -math.inf
-        self._stop_until = self._start_by = -math.inf
-        self._attempt_before = 0
+        self._stop_until = -math.inf
         ports.every(_STOP_REPEAT_PERIOD, self._repeat_stop)
         ports.on_shutdown(lambda: self.hold_clutch(held=False))
 
@@ -58,32 +55,6 @@ class Controls:
     def awaits_hands(self) -> bool:
         """Whether the pause will end once the hands are back in view."""
         return self._situation.phase is Phase.PAUSED and self._ports.steady() < self._resume_by
-
-    @property
-    def starting(self) -> bool:
-        """Whether an attempt has been asked for by `start`, and has yet to begin."""
-        return self._ports.steady() < self._start_by and self._attempt == self._attempt_before
-
-    def start(self, participant: str, choice: Mapping[str, str]) -> None:
-        """Begin an attempt with these parameters of the referee. A newcomer is calibrated."""
-        ports, status = self._ports, self._situation.status
-        newcomer = status and name_key(status.trial.participant) != name_key(participant)
-        self._start_by, self._attempt_before = ports.steady() + _START_SECONDS, self._attempt
-
-        def answered(reply: Reply) -> None:
-            if not reply.success:
-                self._start_by = -math.inf
-            self._on_reply(reply)
-
-        def begin(reply: Reply) -> None:
-            if reply.success:
-                ports.call(topics.NEXT_PARTICIPANT if newcomer else topics.RETRY, answered)
-            else:
-                answered(reply)
-
-        # Unless paused, an attempt whose clock has not started would begin anew by itself.
-        values = {"participant": participant, **choice}
-        ports.call(topics.PAUSE, lambda _: ports.set_parameters("referee", values, begin))
 
     def act(self, action: Action) -> None:
         """Do what an action asks of other nodes, if anything."""
@@ -135,10 +106,6 @@ class Controls:
         """Go to a 0..1 share of a replay."""
         if replay := self._situation.replay:
             self._replay.publish(ReplayControl(ReplayAction.SEEK, share * replay.duration))
-
-    @property
-    def _attempt(self) -> int:
-        return self._situation.status.trial.attempt if self._situation.status else 0
 
     def _repeat_stop(self) -> None:
         servos = self._situation.servos

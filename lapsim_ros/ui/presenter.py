@@ -16,6 +16,7 @@ from lapsim_ros.ui.controls import Controls
 from lapsim_ros.ui.cues import EVENT_CUES, Cue, CueWatch
 from lapsim_ros.ui.gesture import RetryGesture
 from lapsim_ros.ui.situation import Situation
+from lapsim_ros.ui.starter import Starter
 from lapsim_ros.ui.view_model import ViewModel
 from lapsim_ros.ui.wording import Notice
 
@@ -30,6 +31,7 @@ class Presenter:
     def __init__(self, ports: Ports, situation: Situation, play: Callable[[Cue], None]) -> None:
         self.situation = situation
         self.controls = Controls(ports, situation, self._on_reply)
+        self.starter = Starter(ports, situation, self._on_reply)
         self._ports = ports
         self._play = play
         self._speed = Speed.NORMAL
@@ -58,11 +60,12 @@ class Presenter:
             self.controls.act(Action.RETRY)
 
     def update(self) -> None:
-        """Sound what has happened, and end a pause once the hands are back."""
+        """Sound what has happened, and go on with a start or a resume that has had to wait."""
         self.controls.resume_when_ready()
+        self.starter.update()
         warnings = wording.warnings(self.situation, self._ports.steady())
         for cue in self._cues.update(self.situation, warnings):
-            if not self.controls.starting:
+            if not self.starter.starting:
                 self._play(cue)
 
     def view_model(self) -> ViewModel:
@@ -73,7 +76,7 @@ class Presenter:
             speed=self._speed,
             retry_progress=self._gesture.progress,
             awaits_hands=self.controls.awaits_hands,
-            starting=self.controls.starting,
+            starting=self.starter.starting,
         )
         return view_model(self.situation, overlay, now)
 

@@ -374,7 +374,7 @@ def test_a_referee_refuses_a_simulator_with_another_exercise():
     scheduler.add("simulator", SimulatorNode, SimulatorSettings())
     scheduler.add("referee", RefereeNode, RefereeSettings(task="beans"))
     with pytest.raises(LapsimError, match="give both the same --task"):
-        scheduler.run(1.0)
+        scheduler.run(6.0)
 
 
 def test_the_referee_takes_level_and_seed_from_the_simulator():

@@ -11,6 +11,7 @@ from lapsim_ros.cli.main import main
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import Phase
+from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.recording.run_folder import attempt_folders, open_run
 from support.runs import digests
 from support.web import Lab
@@ -56,6 +57,16 @@ def test_nothing_is_recorded_until_a_page_starts_however_long_that_takes(lab, tm
         assert run.bag.duration < 3
         assert run.bag.first(topics.SCENE_MODEL).exercise == "wire"
     assert main(["replay", str(tmp_path / "runs"), "--fast", "--without=recorder"]) == 0
+
+
+def test_a_start_waits_for_a_referee_that_is_still_starting(tmp_path):
+    with Lab(tmp_path / "runs", late=["referee"]) as lab:
+        page = lab.open_page()
+        page.start("beans")
+        lab.run(0.5)
+        assert (page.view["message"]["title"], page.view["notices"]) == ("Starting", [])
+        lab.scheduler.add("referee", RefereeNode, lab.late["referee"])
+        lab.until(lambda: page.view["title"] == "Beans, practice level, trial 1, Ada")
 
 
 @pytest.mark.parametrize("loss", ["closed", "silent", "hidden"])

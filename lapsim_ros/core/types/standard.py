@@ -47,8 +47,9 @@ class Reply:
 
     success: bool
     message: str = ""
+    was_offered: bool = True  # by a running node
 
     @classmethod
     def unavailable(cls, service: str) -> "Reply":
         """Refuse on behalf of a service that nobody offers."""
-        return cls(success=False, message=f"no running node offers {service}")
+        return cls(success=False, message=f"no running node offers {service}", was_offered=False)

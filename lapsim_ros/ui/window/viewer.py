@@ -94,7 +94,7 @@ class ViewerWindow:
     def _obey_in_menu(self, menu: Menu, key: str, action: Action | None) -> None:
         if action is Action.MENU and not menu.offer.refusal:
             choice = {"task": menu.offer.task, "level": menu.level}
-            self.presenter.controls.start(tidy_name(menu.name), choice)
+            self.presenter.starter.start(tidy_name(menu.name), choice)
             self._show_menu(None)
         elif key == "tab":  # Esc closes it too, but also stops a rig.
             self._show_menu(None)
