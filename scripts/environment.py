@@ -18,7 +18,10 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
 REQUIREMENTS = SOURCE / "requirements"
-BUILD_INPUTS = ("msg/*.msg", "srv/*.srv", "cmake/*", "CMakeLists.txt", "package.xml", "setup.py")
+BUILD_INPUTS = (
+    *("msg/*.msg", "srv/*.srv", "cmake/*", "CMakeLists.txt", "package.xml", "setup.py"),
+    "lapsim_ros/runtime/table.py",  # Each node in it needs an executable.
+)
 
 if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything checks the version)
     if sys.argv[1:] == ["setup"]:
