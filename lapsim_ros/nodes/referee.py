@@ -94,6 +94,11 @@ class RefereeNode:
             chosen = {"task": in_use.task, "level": in_use.level, "input": in_use.input}
             self._ports.set_parameters(self._ports.name, chosen)
 
+    def _choose_if_due(self, referee: Referee) -> None:
+        if referee.changing and referee.change_wanted:
+            referee.change_wanted = False
+            self._choose()
+
     def _choose(self) -> None:
         self._chooser.choose(self._settings)
         self._chosen = self._settings
@@ -162,20 +167,24 @@ class RefereeNode:
             referee.change_wanted = differs
             if differs and referee.phase in (Phase.SETUP, Phase.READY):
                 referee.retry()  # Its clock has not started, so nothing is lost.
-            self._publish()
+            self._choose_if_due(referee)
         elif differs:
             self._choose()
 
     def _tick(self) -> None:
         now = self._ports.steady()
-        if not (mismatch := self._chooser.mismatch):
+        mismatch = self._chooser.mismatch
+        if not (mismatch or (self._referee and self._referee.changing)):
             self._last_matched_at = now
-        elif now - self._last_matched_at > _CHANGE_TIMEOUT:
+        overdue = now - self._last_matched_at > _CHANGE_TIMEOUT
+        if overdue and not self._chooser.choice.number:
             raise LapsimError(mismatch)
         if now - self._last_scene_at > _SIMULATOR_TIMEOUT:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:
                 self._referee.abandon("the simulator stopped responding")
+        elif overdue:
+            self._ports.report(Level.WARN, "the simulator has not set up this task; choose another")
         else:
             self._ports.report(Level.OK, "running")
         if self._referee:
@@ -215,9 +224,7 @@ class RefereeNode:
                 self._metrics.publish(item)
             else:
                 self._events.publish(item)
-        if self._referee.changing and self._referee.change_wanted:
-            self._referee.change_wanted = False
-            self._choose()
+        self._choose_if_due(self._referee)
         directive = self._referee.directive()
         changed = directive != self._directive
         if changed:

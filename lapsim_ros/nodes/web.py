@@ -83,10 +83,9 @@ class WebNode:
         for page in [page for page in self._pages if page.closed]:
             self._pages.remove(page)
             self._playbacks.end(page)
+        self._steering.follow(self._pages, now)
         if self._settings.page_inputs:
-            presenter.steer(self._steering.take_keys(now))
-            if not self._steering.attended(now):
-                presenter.controls.keep_paused()
+            self._steer(now)
         presenter.update()
         self._playbacks.advance(now)
         for page in self._pages:
@@ -95,11 +94,17 @@ class WebNode:
 
     def _take_arrivals(self) -> None:
         while self.server.arrivals:
-            self._pages.append(page := self.server.arrivals.popleft())
-            self._steering.greet(page)
+            self._pages.append(self.server.arrivals.popleft())
         if self._pages and self._situation.replay and not self._visited:
             self._visited = True
             self._presenter.act(Action.RESTART)  # It has been playing to nobody.
+
+    def _steer(self, now: float) -> None:
+        self._presenter.steer(self._steering.take_keys(now))
+        if not self._steering.attended(now):
+            self._presenter.controls.keep_paused()
+        if self._steering.is_abandoned(now) and self._situation.result is None:
+            self._presenter.act(Action.STOP)
 
     def _obey(self, page: Page, request: dict[str, Any], now: float) -> None:
         match request["type"]:
@@ -141,7 +146,7 @@ class WebNode:
     def _playback_for(self, page: Page, request: dict[str, Any]) -> Playback:
         if request["type"] == "replay" and (folder := self._history.folder(request["run"])):
             return Playback.replay(folder, page.cues.append)
-        if offer := self._catalogue.offers.get(str(request.get("exercise"))):
+        if offer := self._catalogue.offers.get(request.get("exercise", "")):
             return Playback.demonstration(offer.task, request["level"], page.cues.append)
         raise LapsimError("a page asked to play what is not there; reload it")
 

@@ -27,6 +27,8 @@ LEFTOVERS = (TaskEvent, TaskMetrics, TaskResult, ObjectStates)
 VIRTUAL_OPERATOR = "virtual_operator"
 PLAYER = "player"
 
+# A change of these is no change to the attempt under way, and may name another person.
+_OF_THE_NEXT_ATTEMPT = ("referee.participant", "referee.task", "referee.level", "referee.input")
 _MOST_EVENTS = 4096  # as in a TaskResult
 _EARLIEST_DATE = 1e9  # s since 1970; smaller times come from a simulated clock
 
@@ -156,7 +158,7 @@ class Ledger:
                 active_seconds=active_seconds, node=node, name=name, old=before.get(name), new=value
             )
             for name, value in values.items()
-            if before.get(name) != value
+            if before.get(name) != value and f"{node}.{name}" not in _OF_THE_NEXT_ATTEMPT
         )
         self.settings.setdefault(node, values)
         self._latest_settings[node] = values

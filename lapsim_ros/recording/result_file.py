@@ -106,7 +106,7 @@ def read_result(path: Path) -> SavedResult:
         return _from_document(document)
     except OSError as error:
         raise LapsimError(f"cannot read {path}: {error.strerror}; give a run folder") from error
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise LapsimError(
             f"{path} is not a result: {cause}; move it away, and it is rebuilt from the bag"
@@ -229,7 +229,8 @@ def _metrics(document: dict[str, Any]) -> TaskMetrics:
         title=str(document["title"]),
         counted=str(document["counted"]),
         metrics=tuple(
-            _known(Metric, item | {"value": _number(item["value"])}) for item in document["metrics"]
+            _known(Metric, {k: str(v) for k, v in item.items()} | {"value": _number(item["value"])})
+            for item in document["metrics"]
         ),
     )
 

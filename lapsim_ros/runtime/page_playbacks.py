@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.core.types.health import Level
@@ -61,7 +60,8 @@ class PagePlaybacks:
         try:
             with errors_as_one_line():
                 yield
-        except (LapsimError, OSError) as error:
+        except Exception as error:  # noqa: BLE001 - a damaged bag may fail in any way
             self.end(page)
             self.failed.add(page)
-            self._ports.log(str(error), Level.WARN)  # It names paths, so the page is not told.
+            # It names paths, so the page is not told.
+            self._ports.log(f"cannot play for a page: {error}", Level.WARN)

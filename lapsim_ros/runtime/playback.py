@@ -4,6 +4,7 @@ Each has nodes of its own on a virtual clock. So it reaches no rig, is not recor
 paused attempt as it is.
 """
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
@@ -28,6 +29,7 @@ from lapsim_ros.ui.situation import Situation
 
 _LONGEST_STEP = 0.1  # s; after a stall it falls behind, and does not catch up
 _HURRY = 20  # times real time, while the virtual operator calibrates and tries the tools
+_HURRY_SECONDS = 0.02  # of work at a time, since another page may be steering
 _WATCH_PERIOD = 1 / 60  # s
 
 
@@ -82,7 +84,8 @@ class Playback:
         if self.ready:
             self._scheduler.run(seconds)
         else:
-            self._scheduler.run(_HURRY * seconds, until=lambda: self.ready)
+            stop_at = time.monotonic() + _HURRY_SECONDS
+            self._scheduler.run(_HURRY * seconds, lambda: self.ready or time.monotonic() > stop_at)
         self.presenter.update()
 
     def close(self) -> None:
@@ -95,7 +98,7 @@ class Playback:
 
 
 def _goes_live_at(bag: Bag) -> float:
-    for time, _, status in bag.signals(topics.TASK_STATUS):
+    for arrival, _, status in bag.signals(topics.TASK_STATUS):
         if status.phase in (Phase.READY, Phase.RUNNING):
-            return time - bag.start_ns / NANOSECONDS
+            return arrival - bag.start_ns / NANOSECONDS
     return 0.0

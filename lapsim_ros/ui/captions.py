@@ -86,7 +86,6 @@ def view_model(situation: Situation, overlay: Overlay, now: float) -> ViewModel:
         retry_offer=_retry_offer(situation, overlay) if result else None,
         replay=replay,
         speed=overlay.speed,
-        starting=overlay.starting,
     )
 
 

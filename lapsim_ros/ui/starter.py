@@ -24,6 +24,7 @@ class Starter:
         self._on_reply = on_reply
         self._values: dict[str, str] = {}
         self._attempt_before = 0
+        self._called: tuple[str, int] | None = None  # whom last, and in which attempt
         self._give_up_at = -math.inf
         self._ask_at = math.inf
 
@@ -44,6 +45,8 @@ class Starter:
         now = self._ports.steady()
         if self._attempt != self._attempt_before:
             self._give_up_at = -math.inf
+        elif -math.inf < self._give_up_at <= now:
+            self._on_answer(Reply(False, "The exercise did not start; see the lab's terminal"))
         if self.starting and now >= self._ask_at and "referee" in self._situation.settings:
             self._ask_at = now + _ASK_AGAIN_SECONDS
             # Unless paused, an attempt whose clock has not started would begin anew by itself.
@@ -63,7 +66,10 @@ class Starter:
             return
         status, name = self._situation.status, self._values["participant"]
         newcomer = status and name_key(status.trial.participant) != name_key(name)
-        self._ports.call(topics.NEXT_PARTICIPANT if newcomer else topics.RETRY, self._on_answer)
+        # Called twice for one person, the referee would make up the name of a second.
+        is_first_call, self._called = self._called != (name, self._attempt), (name, self._attempt)
+        service = topics.NEXT_PARTICIPANT if newcomer and is_first_call else topics.RETRY
+        self._ports.call(service, self._on_answer)
 
     def _on_answer(self, reply: Reply) -> None:
         if reply.was_offered:

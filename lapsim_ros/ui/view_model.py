@@ -97,4 +97,3 @@ class ViewModel:
     retry_offer: RetryOffer | None
     replay: ReplayStatus | None
     speed: Speed  # of the keys
-    starting: bool  # the attempt that was asked for has yet to begin

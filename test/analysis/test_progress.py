@@ -125,6 +125,8 @@ def test_a_damaged_result_is_left_out_and_a_link_leads_nowhere_else(progress, pl
     assert progress.progress("Zoë") == {"series": []}
     key = play(30.0)
     (tmp_path / "runs" / "result.json").write_text('{"schema_version": 1')
+    whole = (tmp_path / "runs" / "day 1" / "attempt-1" / "result.json").read_text()
+    (tmp_path / "runs" / "day 1" / "result.json").write_text(whole.replace(": 1,", ": 1e999,"))
     (tmp_path / "private.html").write_text("private")
     (tmp_path / "runs" / "day 1" / "attempt-1" / "report.html").symlink_to(
         tmp_path / "private.html"

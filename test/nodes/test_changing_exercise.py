@@ -49,8 +49,7 @@ class Graph:
     def score_in(self, task):
         self.run_until(lambda now: now.trial.task == task and now.totals.objects_completed)
 
-    def replace(self, name, wiring):
-        """Let a node die, and start it again with its first settings."""
+    def kill(self, wiring):
         shared = self.scheduler._shared
 
         def is_its(callback):
@@ -60,6 +59,10 @@ class Graph:
         shared.timers[:] = sorted(timer for timer in shared.timers if not is_its(timer[3]))
         for callbacks in shared.subscribers.values():
             callbacks[:] = [callback for callback in callbacks if not is_its(callback)]
+
+    def replace(self, name, wiring):
+        """Let a node die, and start it again with its first settings."""
+        self.kill(wiring)
         self.scheduler.add(name, wiring, self.plan.nodes[name])
 
 
@@ -165,6 +168,14 @@ def test_the_choice_outlives_a_restart(waiting, name, wiring):
     assert waiting.status.trial.attempt > attempt
     assert (waiting.status.trial.task, waiting.status.totals.objects_total) == ("beans", 4)
     assert waiting.status.phase is Phase.SETUP
+
+
+def test_a_change_waits_for_a_simulator_that_is_away(waiting):
+    waiting.kill(SimulatorNode)
+    waiting.set(task="beans")
+    waiting.scheduler.run(12.0)
+    waiting.replace("simulator", partial(SimulatorNode, simulator_id=77))
+    waiting.run_until(lambda now: now.trial.task == "beans", seconds=2)
 
 
 def test_an_earlier_participant_can_be_named_again():

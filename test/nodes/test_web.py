@@ -13,6 +13,7 @@ from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.recording.run_folder import attempt_folders, open_run
+from lapsim_ros.ui.web import steering
 from support.runs import digests
 from support.web import Lab
 
@@ -85,7 +86,7 @@ def test_a_page_that_is_gone_holds_the_tools_and_pauses_until_it_is_back(lab, pa
     assert (lab.phase, roll(lab)) == (Phase.PAUSED, held_at)
 
     again = lab.open_page()
-    assert (again.view["role"], again.view["paused"]) == ("STEERS", True)
+    lab.until(lambda: again.view["role"] == "STEERS" and again.view["paused"])
     again.send("act", action="PAUSE")
     lab.until(lambda: lab.phase is Phase.READY)
     assert (lab[topics.TASK_STATUS].trial.attempt, roll(lab)) == (1, pytest.approx(held_at))
@@ -113,6 +114,36 @@ def test_a_second_page_watches_and_can_take_over_only_between_play(lab, page):
     other.start("beans", name="Bo")
     lab.until(lambda: other.view["title"] == "Beans, practice level, trial 1, Bo" and roll(lab))
     assert page.view["role"] == "WATCHES"
+
+
+def test_a_duplicated_tab_only_watches(lab, page):
+    copy = lab.open_page()
+    lab.run(1.5)
+    assert (page.view["role"], copy.view["role"], lab.phase) == ("STEERS", "WATCHES", Phase.READY)
+
+
+def test_an_abandoned_attempt_is_saved_in_the_end(lab, page, monkeypatch):
+    monkeypatch.setattr(steering, "_ABANDONED_AFTER", 3.0)
+    page.socket.close()
+    lab.until(lambda: lab.phase is Phase.PAUSED)
+    lab.until(lambda: lab.phase is Phase.FINISHED)
+
+
+def test_a_newcomer_who_starts_twice_keeps_their_name_and_is_not_in_the_last_result(
+    lab, page, tmp_path
+):
+    page.start(name="P07")
+    page.start(name="P07")
+    lab.until(lambda: lab[topics.TASK_STATUS].trial.attempt > 1 and lab.phase is Phase.READY)
+    lab.run(0.5)
+    lab.close()
+    first, *_, last = ((f / "result.json").read_text() for f in attempt_folders(tmp_path / "runs"))
+    assert ("P07" in first, "Ada" in last, json.loads(last)["participant"]) == (False, False, "P07")
+
+
+def test_a_request_with_another_ones_fields_is_read_as_its_own_kind(lab, page):
+    page.send("replay", run="gone", exercise="targets")
+    assert lab.until(lambda: page.view["playback_failed"])
 
 
 def test_any_page_stops_the_servos_and_is_not_told_to_enable_them(lab, page):

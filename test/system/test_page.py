@@ -111,6 +111,14 @@ def test_real_hands_calibrate_and_move_both_tools_and_a_reload_loses_nothing(
     page.click("Go on")
     run.wait_until_live(attempt=2)
 
+    page.click("Exercises")
+    page.click("Keyboard")
+    page.click("Start Targets")
+    page.click("Start")
+    run.wait_until_live(attempt=3)
+    page.wait_for_text("Left jaws")
+    page.wait_for(lambda: page.run("return camera.srcObject === null"))
+
     assert page.errors() == []
     run.process.terminate()
     assert ros.exit_code(run.process) == 0

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lapsim_ros.core import topics
 from lapsim_ros.core.names import LONGEST_NAME
 from lapsim_ros.exercises.catalogue import task_name
 from lapsim_ros.ui import bindings, menu
@@ -38,6 +39,7 @@ class Catalogue:
                 offer._asdict() | {"task": None, "picture": offer.picture is not None}
                 for offer in self.offers.values()
             ],
+            "has_menu": "player" not in situation.settings,
             "page_inputs": self._settings.page_inputs,
             "chosen": {
                 "name": situation.setting("referee.participant", ""),
@@ -49,5 +51,6 @@ class Catalogue:
             "hand_moves": menu.hand_moves(situation),
             "steering_keys": {name: bindings.steering_keys(name) for name in _BY_KEYS},
             "camera_mirrored": situation.setting("hand_tracker.mirrored", False),
-            "camera_recorded": situation.setting("recorder.camera", False),
+            "camera_recorded": situation.setting("recorder.camera", False)
+            or any(topics.CAMERA_JPEG in name for name in situation.setting("recorder.topics", ())),
         }

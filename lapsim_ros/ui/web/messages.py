@@ -57,7 +57,7 @@ def read_request(message: str | bytes) -> dict[str, Any]:
         if Action.__members__.get(request["action"]) not in _ACTIONS:
             raise ValueError("a page may not do that")
         request["action"] = Action[request["action"]]
-    return dict(request)
+    return {name: request[name] for name in ("type", *_FIELDS[kind])}
 
 
 def read_frame(message: str | bytes) -> tuple[float, float, bytes]:

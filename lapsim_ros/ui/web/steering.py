@@ -1,5 +1,7 @@
 """Which of the open pages steers, and whether it is still there."""
 
+import math
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from lapsim_ros.core.types.task import Phase
@@ -7,6 +9,7 @@ from lapsim_ros.ui.web.page import Page
 
 _KEY_LIFETIME = 0.3  # s of silence after which its keys count as let go
 _PAUSE_AFTER = 1.0  # s of silence; a browser that stumbles for less should not end up paused
+_ABANDONED_AFTER = 30 * 60.0  # s
 
 
 class Role(Enum):
@@ -22,11 +25,24 @@ class Steering:
 
     def __init__(self) -> None:
         self.page: Page | None = None
+        self._attended_at = math.inf
 
-    def greet(self, page: Page) -> None:
-        """Give a page back what it had before it was reloaded or cut off."""
-        if self.page and self.page.name == page.name:
-            self.page = page
+    def follow(self, pages: Sequence[Page], now: float) -> None:
+        """Give the steering back to a page that was reloaded or cut off. `pages` go by age.
+
+        A duplicated tab has the same name too, so the first must be gone.
+        """
+        if (page := self.page) and (page.closed or now - page.heard_at > _PAUSE_AFTER):
+            self.page = next((each for each in pages[::-1] if each.name == page.name), page)
+        if self.attended(now):
+            self._attended_at = now
+
+    def is_abandoned(self, now: float) -> bool:
+        """Tell, once, that nobody has attended for so long that recording should end."""
+        abandoned = now - self._attended_at > _ABANDONED_AFTER
+        if abandoned:
+            self._attended_at = math.inf
+        return abandoned
 
     def role_of(self, page: Page) -> Role:
         """Return what a page is now."""

@@ -22,6 +22,7 @@ export class App {
   #beforePlayback = "start";
   #afterCamera = () => {};
   #cameraWantedAt = 0;
+  #askedInput = ""; // Until its attempt has begun, the trainer still names the last one's.
   #view;
   #link;
   #camera = new Camera(byId("camera", HTMLVideoElement), () => {
@@ -67,6 +68,7 @@ export class App {
       this.progress.load(role === "WATCHES" ? chosen.name : this.start.choice.name);
     }
     if (this.screen === "camera" && screen !== "camera") showCameraState("asking");
+    if (screen !== "exercise") this.#askedInput = "";
     this.screen = screen;
     sessionStorage.setItem("screen", screen);
     this.draw(this.#view);
@@ -78,6 +80,7 @@ export class App {
     const steersHere = this.#view.page_inputs.length > 0;
     const send = () => {
       this.#link.send("start", choice);
+      this.#askedInput = choice.input;
       this.go("exercise");
     };
     if (steersHere && choice.input === "hands") {
@@ -145,6 +148,7 @@ export class App {
     for (const name of ["start", "exercise", "progress"]) {
       byId(`go-${name}`).ariaCurrent = name === this.screen ? "page" : null;
     }
+    showIf("go-start", view.has_menu);
     showIf("go-exercise", view.has_attempt);
     showIf("stop-servos", view.has_servos);
     if (section === "loading") this.#drawWait();
@@ -158,13 +162,14 @@ export class App {
   /** Keep the camera on for as long as it steers, and send its frames only then. */
   tendCamera() {
     const { role, input, page_inputs: inputs } = this.#view;
-    const byHand = role === "STEERS" && input === "hands" && inputs.includes("hands");
+    if (input === this.#askedInput) this.#askedInput = "";
+    const steering = this.#askedInput || input;
+    const byHand = role === "STEERS" && steering === "hands" && inputs.includes("hands");
     const steers = byHand && this.screen === "exercise";
     this.#camera.send(steers && this.shows === "exercise");
     if (steers || this.screen === "camera") this.#cameraWantedAt = performance.now();
     else if (performance.now() - this.#cameraWantedAt > CAMERA_LINGER_MS) this.#camera.close();
-    // Until an attempt has begun, `input` is still the last one's.
-    if (steers && !this.#camera.stream && !this.#view.starting) {
+    if (steers && !this.#camera.stream) {
       this.withCamera(() => this.go("exercise"));
     }
   }

@@ -45,7 +45,7 @@ export function drawExercise(view, changes) {
   drawNotices(view);
   drawMessage(view);
   drawSide(view, Boolean(finished));
-  drawResult(finished, view.role === "STEERS");
+  drawResult(finished, view.role === "STEERS" && view.has_menu);
   setText("prompt", finished && view.notices.length ? "" : view.prompt);
   drawToolbar(view, Boolean(finished));
 }

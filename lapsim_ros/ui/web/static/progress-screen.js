@@ -103,7 +103,7 @@ export class ProgressScreen {
 function say(title, advice) {
   showIf("progress-full", false);
   showIf("progress-empty", true);
-  showIf("progress-start", advice);
+  showIf("progress-start", advice && !byId("go-start").hidden);
   setText("progress-empty-title", title);
   setText("progress-empty-advice", advice);
 }

@@ -53,7 +53,6 @@
  * @property {{text: string, share: number} | null} retry_offer
  * @property {Replay | null} replay
  * @property {string} speed
- * @property {boolean} starting
  *
  * @property {boolean} paused
  * @property {string} input
@@ -62,6 +61,7 @@
  * @property {KeySection[]} key_help
  * @property {number[][]} [tunes] Notes in Hz, to be played once.
  *
+ * @property {boolean} has_menu A replay has none.
  * @property {Offer[]} offers
  * @property {string[]} page_inputs
  * @property {Omit<Choice, "input">} chosen
