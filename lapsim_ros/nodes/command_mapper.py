@@ -51,7 +51,7 @@ class CommandMapperNode:
         self._mapper.obey(directive)
 
     def _on_choice(self, choice: TaskChoice) -> None:
-        self._chosen = choice.allows(SOURCE)
+        self._chosen = not choice.sets_aside(SOURCE)
 
     def _on_clutch(self, clutch: Bool) -> None:
         self._mapper.clutched = clutch.data

@@ -16,6 +16,7 @@ from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.core.types.objects import NO_OBJECTS, Snapshot
 from lapsim_ros.core.types.standard import JointState
 from lapsim_ros.exercises.catalogue import ANY_PEG_TASK, find_exercise, follow_choice
+from lapsim_ros.sim.gate import CommandGate
 from lapsim_ros.sim.inbox import Inbox
 from lapsim_ros.sim.inputs import StepInputs
 from lapsim_ros.sim.pacing import Pacer
@@ -72,6 +73,8 @@ class SimulatorNode:
         if before and choice.number < before.number:
             return  # from a restarted referee, which has yet to hear of the last one's choice
         self._choice = choice
+        if before and before.input != choice.input:  # The last input's claim ends at once.
+            self._inbox.commands = {side: CommandGate() for side in Side}
         if not choice.number:
             return
         if not before or (before.task, before.level) != (choice.task, choice.level):
@@ -102,6 +105,8 @@ class SimulatorNode:
         self._inbox.rigs[side].offer(measurement, self._ports.steady())
 
     def _on_command(self, side: Side, command: ToolCommand) -> None:
+        if self._choice and self._choice.sets_aside(command.source):
+            return
         self._inbox.offer_command(side, command, self._ports.steady())
         if self._inbox.urgent:
             self._step_if_due()

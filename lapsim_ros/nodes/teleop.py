@@ -48,7 +48,7 @@ class TeleopNode:
         self._description, self._heard_at = description, self._ports.steady()
 
     def _on_choice(self, choice: TaskChoice) -> None:
-        self._chosen = choice.allows(self._settings.device)
+        self._chosen = not choice.sets_aside(self._settings.device)
 
     def _on_keys(self, joy: Joy) -> None:
         try:

@@ -55,6 +55,7 @@ class WebNode:
         self._pages: list[Page] = []
         self._playbacks = PagePlaybacks(ports, settings.width)
         self._visited = False
+        self._may_be_unattended = True  # as after a restart of this node, in the middle of play
         estop = ports.publisher(topics.ESTOP)
         urgent = Urgent(self._on_frame, lambda: estop.publish(Bool(True)))
         token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe()
@@ -101,7 +102,8 @@ class WebNode:
 
     def _steer(self, now: float) -> None:
         self._presenter.steer(self._steering.take_keys(now))
-        if not self._steering.attended(now):
+        self._may_be_unattended &= self._situation.status is None or self._situation.live
+        if self._may_be_unattended or not self._steering.attended(now):
             self._presenter.controls.keep_paused()
         if self._steering.is_abandoned(now) and self._situation.result is None:
             self._presenter.act(Action.STOP)
@@ -137,6 +139,7 @@ class WebNode:
     def _start(self, request: dict[str, Any]) -> None:
         if (offer := self._catalogue.offers.get(request["exercise"])) is None:
             return
+        self._may_be_unattended = False
         choice = {"task": offer.task, "level": tidy_name(request["level"])}
         inputs = self._settings.page_inputs
         if len(inputs) > 1 and request["input"] in inputs:

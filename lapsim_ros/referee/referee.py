@@ -10,7 +10,16 @@ from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
 from lapsim_ros.core.types.standard import Reply
-from lapsim_ros.core.types.task import STOPPED_ON_REQUEST, Phase, TaskEvent, TaskResult, TaskStatus
+from lapsim_ros.core.types.task import (
+    HANDED_OVER,
+    RECALIBRATED,
+    RETRIED,
+    STOPPED_ON_REQUEST,
+    Phase,
+    TaskEvent,
+    TaskResult,
+    TaskStatus,
+)
 from lapsim_ros.exercises.catalogue import task_name
 from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.referee.roster import Roster
@@ -155,7 +164,7 @@ class Referee:
 
     def retry(self) -> Reply:
         """Start afresh with the same calibration."""
-        self._start_over("retry")
+        self._start_over(RETRIED)
         return Reply(True, f"Attempt {self._scorer.trial.attempt + self.changing}")
 
     def recalibrate(self) -> Reply:
@@ -165,7 +174,7 @@ class Referee:
         if self.phase in (Phase.READY, Phase.RUNNING):
             return Reply(False, "Pause first, then recalibrate")
         if self._scorer.result:
-            self._start_over("recalibration")
+            self._start_over(RECALIBRATED)
         elif self._scorer.seen and any(map(self._scorer.seen.holds, Side)):
             return Reply(False, "Something is held: resume, put it down, pause, then recalibrate")
         self._calibration_request += 1
@@ -185,7 +194,7 @@ class Referee:
             return Reply(False, "An attempt is running: finish, pause or stop it first")
         self.roster.move_on_from(self._scorer.trial)
         self._calibration_request += 1
-        self._start_over("next participant")
+        self._start_over(HANDED_OVER)
         return Reply(True, f"Now practising: {self.roster.participant}")
 
     def _begin(self, attempt: int) -> None:

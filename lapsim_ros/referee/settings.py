@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lapsim_ros.control.calibration_settings import HANDS
 from lapsim_ros.core.parameters import param
-from lapsim_ros.core.types.choice import ANY_INPUT
+from lapsim_ros.core.types.choice import ANY_INPUT, INPUTS
 from lapsim_ros.sim.settings import LEVELS, STANDARD
 
 
@@ -19,7 +19,7 @@ class RefereeSettings:
     input: str = param(
         ANY_INPUT,
         "Which input steers, in a graph that has both; any in the others",
-        choices=(ANY_INPUT, "hands", "keyboard"),
+        choices=(ANY_INPUT, *INPUTS),
         live=True,
     )
     dominant_hand: str = param(

@@ -6,6 +6,7 @@ from typing import Any
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.types.choice import INPUTS
 from lapsim_ros.recording.settings import RUNS_FOLDER
 from lapsim_ros.referee.settings import RefereeSettings
 
@@ -38,7 +39,7 @@ class WebPlan:
             if chosen["input"] == "keyboard":
                 inputs = ("keyboard",)
             elif chosen["input"] == "hands" and not flags.get("camera"):
-                inputs = ("hands", "keyboard")
+                inputs = INPUTS
         # The window has the keys that enable a rig, and shows the exercise to whoever steers here.
         window = bool(chosen["rig"]) or (mode == "run" and not inputs)
         named = bool({"task", "level"} & flags.keys()) or chosen["task"] != RefereeSettings.task

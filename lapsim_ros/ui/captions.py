@@ -1,7 +1,7 @@
 """Decide what the window and the page show in a situation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.calibration import CalibrationStatus, Stage
@@ -64,9 +64,7 @@ def view_model(situation: Situation, overlay: Overlay, now: float) -> ViewModel:
     fresh = (replay and replay.paused) or now - situation.hands_heard <= COMMAND_LIFETIME
     hands = situation.hands if fresh else None
     return ViewModel(
-        title=wording.sentence(wording.trial_label(status.trial, situation.model))
-        if status
-        else "",
+        title=_title(situation),
         badges=_badges(situation),
         prompt="" if overlay.starting else _prompt(situation),
         footnote=_footnote(situation, overlay.speed),
@@ -87,6 +85,14 @@ def view_model(situation: Situation, overlay: Overlay, now: float) -> ViewModel:
         replay=replay,
         speed=overlay.speed,
     )
+
+
+def _title(situation: Situation) -> str:
+    if situation.status is None:
+        return ""
+    trial = situation.status.trial
+    named = replace(trial, task=wording.task_heading(trial.task))
+    return wording.trial_label(named, situation.model)
 
 
 def _badges(situation: Situation) -> tuple[Badge, ...]:

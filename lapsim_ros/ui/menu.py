@@ -52,7 +52,8 @@ def _offer(situation: Situation, name: str, task: str) -> Offer:
         if situation.description:
             check_grasp(exercise, name, situation.description.grasp)
     except LapsimError as error:
-        refusal = wording.sentence(str(error).partition(";")[0])  # The fix is not the trainee's.
+        cause = str(error).partition(";")[0]  # The fix is not the trainee's.
+        refusal = cause.replace(f"task '{name}'", "Not in this run: it")
     return Offer(
         name=name,
         task=task,

@@ -8,7 +8,7 @@ from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.keys import Speed, keys_to_joy
 from lapsim_ros.core.types.standard import Reply
-from lapsim_ros.core.types.task import TaskEvent
+from lapsim_ros.core.types.task import BEGUN_ANEW, Phase, TaskEvent, TaskStatus
 from lapsim_ros.ui import bindings, wording
 from lapsim_ros.ui.bindings import Action
 from lapsim_ros.ui.captions import Overlay, view_model
@@ -38,6 +38,7 @@ class Presenter:
         self._cues = CueWatch()
         self._gesture = RetryGesture()
         self._news = _NO_NEWS
+        self._status: TaskStatus | None = None
         self._keys = ports.publisher(topics.KEYS)
         ports.subscribe(topics.TASK_EVENTS, self._on_event)
         ports.subscribe(topics.CLUTCH, lambda held: setattr(situation, "clutched", held.data))
@@ -63,6 +64,7 @@ class Presenter:
         """Sound what has happened, and go on with a start or a resume that has had to wait."""
         self.controls.resume_when_ready()
         self.starter.update()
+        self._notice_a_lost_attempt()
         warnings = wording.warnings(self.situation, self._ports.steady())
         for cue in self._cues.update(self.situation, warnings):
             if not self.starter.starting:
@@ -87,6 +89,18 @@ class Presenter:
         if now >= until or notice.level >= shown.level:
             seconds = _GOOD_NEWS_SECONDS if notice.level is Level.OK else _BAD_NEWS_SECONDS
             self._news = (notice, now + seconds)
+
+    def _notice_a_lost_attempt(self) -> None:
+        """Say why the clock is back at zero, when a node's death has begun another attempt."""
+        situation, result = self.situation, self.situation.last_result
+        before, now = self._status, situation.status
+        self._status = now
+        if not (before and now) or situation.replay or now.trial.attempt == before.trial.attempt:
+            return
+        ended = result if result and result.trial.attempt == before.trial.attempt else None
+        expected = ended and (ended.counts_as_trial or ended.reason in BEGUN_ANEW)
+        if before.phase is not Phase.FINISHED and before.totals.active_seconds and not expected:
+            self.flash(Notice(Level.WARN, "A fault ended that attempt. This is a new one"))
 
     def _on_event(self, event: TaskEvent) -> None:
         if notice := wording.event_notice(event):

@@ -127,6 +127,7 @@ class Situation:
 
     @property
     def sides_in_use(self) -> tuple[Side, ...]:
-        """The calibrated hands; both until there is a calibration."""
+        """The calibrated hands; until there is a calibration, those that are to be."""
         hands = self.calibration.hands if self.calibration else ()
-        return tuple(hand.side for hand in hands) or tuple(Side)
+        wanted = self.setting("calibration.hands")
+        return tuple(hand.side for hand in hands) or tuple(s for s in Side if wanted != s.other)

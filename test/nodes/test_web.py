@@ -10,10 +10,12 @@ import pytest
 from lapsim_ros.cli.main import main
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.servos import BridgeState, ServoState
-from lapsim_ros.core.types.task import Phase
+from lapsim_ros.core.types.standard import Reply
+from lapsim_ros.core.types.task import Phase, TaskStatus, Totals, Trial
 from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.recording.run_folder import attempt_folders, open_run
 from lapsim_ros.ui.web import steering
+from support.hands import frame
 from support.runs import digests
 from support.web import Lab
 
@@ -116,6 +118,20 @@ def test_a_second_page_watches_and_can_take_over_only_between_play(lab, page):
     assert page.view["role"] == "WATCHES"
 
 
+def test_a_restarted_node_pauses_even_if_the_page_is_back_first(tmp_path):
+    with Lab(tmp_path / "runs", late=["referee"]) as lab:
+        page, pauses = lab.open_page(), []
+        page.send("steer")
+        lab.until(lambda: page.view["role"] == "STEERS")
+        lab.probe.serve(topics.PAUSE, lambda: pauses.append(1) or Reply(True))
+        running = TaskStatus(
+            stamp=1.0, trial=Trial(attempt=3, task="wire"), phase=Phase.RUNNING, totals=Totals()
+        )
+        lab.probe.publisher(topics.TASK_STATUS).publish(running)
+        lab.run(0.3)
+        assert pauses == [1]
+
+
 def test_a_duplicated_tab_only_watches(lab, page):
     copy = lab.open_page()
     lab.run(1.5)
@@ -186,14 +202,17 @@ def test_only_the_steering_pages_fresh_frames_reach_the_tracker(lab, page):
 def test_the_input_can_change_between_attempts_and_the_other_stands_by(lab, page):
     page.start(steering="hands")
     lab.until(lambda: page.view["calibration"])
-    lab.run(0.6)
     assert (lab.phase, page.view["input"]) == (Phase.SETUP, "hands")
+    lab.probe.publisher(topics.HANDS).publish(frame(lab.probe.now()))
+    lab.run(0.1)
+    assert (lab[topics.SCENE].left.command.source, lab[topics.SCENE].left.ignored) == ("hands", "")
     assert not lab[topics.SCENE].left.command.valid
     page.start(steering="keyboard")
     lab.until(lambda: lab.phase is Phase.READY)
     page.send("act", action="PAUSE")
     lab.until(lambda: page.view["paused"])
     assert (page.view["calibration"], page.view["message"]["title"]) == (None, "Paused")
+    assert not page.view["shows_hands"]
 
 
 def test_a_demonstration_leaves_the_attempt_and_the_tools_alone(lab, page, tmp_path):
@@ -230,8 +249,8 @@ def test_a_saved_attempt_is_replayed_with_seeking_and_a_damaged_one_says_so(
     lab.until(lambda: page.view["playback"] == "replay")
     page.send("seek", share=1)
     lab.until(lambda: page.view["result"] and page.view["replay"]["paused"])
-    page.send("seek", share=0.5)
-    lab.until(lambda: page.view["result"] is None)
+    page.send("seek", share=0)
+    lab.until(lambda: page.view["result"] is None and page.view["replay"]["position"] == 0)
     assert digests(tmp_path / "runs") == before
 
     for file in (tmp_path / "runs" / "bag").iterdir():

@@ -181,9 +181,10 @@ def test_targets_are_completed_by_keyboard_and_found_after_a_restart(ros, serve,
     [result] = run.results()
     time = f"{result['active_seconds']:.1f} s"
 
-    run = serve("--input=keyboard")
+    run = serve("--input=keyboard", "--task=wire", "--level=practice")
     visit(page, run)
     page.errors()  # of the last trainer's end
+    page.find("Start Wire")
     page.type_name(NAME.upper())
     page.wait_for_text(f"Best {time}")
     page.click("Progress")

@@ -310,6 +310,18 @@ def test_the_help_lists_this_runs_keys_and_aids_can_be_switched(desk, written):
     assert not desk.situation.aids
 
 
+@pytest.mark.parametrize(
+    ("reason", "told"), [("retry", 0), ("the simulator restarted", 1), ("", 1)]
+)
+def test_an_attempt_that_a_fault_replaces_is_told_from_a_retry(desk, written, reason, told):
+    written()
+    if reason:  # A referee that dies sends no result.
+        stopped = {"outcome": Outcome.STOPPED, "reason": reason, "totals": TOTALS}
+        desk.tell(topics.TASK_RESULT, TaskResult(stamp=1.0, trial=TRIAL, **stopped))
+    desk.tell(topics.TASK_STATUS, replace(RUNNING, trial=replace(TRIAL, attempt=2)))
+    assert written().count("A fault ended that attempt. This is a new one") == told
+
+
 def test_the_help_says_how_hands_steer_as_this_run_is_set(desk, written):
     desk.press("h")
     assert "The tip moves the other way, as through a trocar" in written()

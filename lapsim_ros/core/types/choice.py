@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 ANY_INPUT = "any"
+INPUTS = ("hands", "keyboard")  # that one graph can have side by side
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,6 @@ class TaskChoice:
     input: str = ANY_INPUT
     simulator_id: int = 0
 
-    def allows(self, steering: str) -> bool:
-        """Tell whether an input, such as `hands`, may send commands."""
-        return self.input in (ANY_INPUT, steering)
+    def sets_aside(self, source: str) -> bool:
+        """Tell whether a source of commands is the one of two inputs that was not chosen."""
+        return source in INPUTS and self.input not in (ANY_INPUT, source)

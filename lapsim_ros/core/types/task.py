@@ -6,6 +6,7 @@ from enum import StrEnum
 from lapsim_ros.core.types.basics import NO_INDEX, Point
 
 STOPPED_ON_REQUEST = "stopped on request"
+RETRIED, RECALIBRATED, HANDED_OVER = BEGUN_ANEW = ("retry", "recalibration", "next participant")
 EVERY_RING_LOST = "every ring is lost"
 
 

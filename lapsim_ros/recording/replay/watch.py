@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from lapsim_ros.core import topics
@@ -37,6 +38,11 @@ _FLOWING: tuple[Topic[Any], ...] = (
     topics.TASK_STATUS,
     topics.TASK_EVENTS,
 )
+# After a jump to before the first of these, that first one replaces what a viewer still shows.
+_RESET: tuple[Topic[Any], ...] = (
+    *(topics.OBJECTS, topics.SCENE),
+    *(topics.TASK_MARKS, topics.TASK_METRICS, topics.TASK_STATUS),
+)
 SHOWN: tuple[Topic[Any], ...] = (*_STANDING, *_FLOWING, topics.CAMERA_IMAGE)
 _STATUS_PERIOD = 0.1  # s
 _RUN_UP_SECONDS = 1.0  # read before the target of a jump, to find each flowing topic's latest
@@ -48,6 +54,7 @@ class Watch:
     def __init__(self, bag: Bag, settings: PlayerSettings) -> None:
         self._tape = Tape(bag, (*_STANDING, *_FLOWING), own_camera_topic(bag))
         self._standing = list(bag.serialized(*_STANDING))
+        self._firsts = [entry for topic in _RESET for entry in islice(bag.serialized(topic), 1)]
         self._source = settings.run
         self._speed = settings.speed
         self._loop = settings.loop
@@ -124,7 +131,8 @@ class Watch:
         tape.seek(max(0.0, position - _RUN_UP_SECONDS))
         standing = (entry for entry in self._standing if tape.position_of(entry[1]) <= position)
         flowing = (entry for entry in tape.advance(position) if entry[0] is not topics.TASK_EVENTS)
-        return self._newest([*standing, *flowing])
+        firsts = (entry for entry in self._firsts if tape.position_of(entry[1]) > position)
+        return self._newest([*firsts, *standing, *flowing])
 
     def _newest(self, entries: Iterable[Entry]) -> Signals:
         """Decode every event but only the last of each other topic, so that speed costs little."""

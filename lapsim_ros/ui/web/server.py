@@ -159,7 +159,8 @@ def _tls(settings: WebSettings) -> ssl.SSLContext | None:
     try:
         context.load_cert_chain(certificate, key, password="")  # or it would ask at the terminal
     except OSError as error:
-        cause = "they are no matching pair" if isinstance(error, ssl.SSLError) else error.strerror
+        unfit = "they are no matching pair" if settings.key else "it holds no key of its own"
+        cause = unfit if isinstance(error, ssl.SSLError) else error.strerror
         raise LapsimError(
             f"cannot use the certificate {certificate} with the key {key}: {cause}; "
             "give PEM files as --web-cert and --web-key, the key without a password"
@@ -177,8 +178,7 @@ def _listen(settings: WebSettings) -> socket.socket:
             cause = "is in use" if number == errno.EADDRINUSE else "needs root"
             raise LapsimError(f"port {settings.port} {cause}; give --web another") from None
         raise LapsimError(
-            f"'{settings.host}' is not this machine; give --web-host its name or address, "
-            "without a port"
+            f"'{settings.host}' is not this machine; give --web-host its name or address"
         ) from None
     # Accepted sockets inherit this. Without it, a small message waits for the last one's answer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameters import param
+from lapsim_ros.core.types.choice import INPUTS
 
 # Not a parameter, since those are published and recorded. It outlasts a restart of the node.
 TOKEN_VARIABLE = "LAPSIM_WEB_TOKEN"
@@ -25,7 +26,7 @@ class WebSettings:
         choices=("hands", "keyboard", "gamepad", "external"),
     )
     page_inputs: tuple[str, ...] = param(
-        (), "What a page may steer with; none if it only looks on", choices=("hands", "keyboard")
+        (), "What a page may steer with; none if it only looks on", choices=INPUTS
     )
     task_file: str = param("", "A .py file of your own for the menu: the one that --task names")
     keeps_choice: bool = param(False, "A page offers the run's own task first, not its last one")
@@ -33,6 +34,8 @@ class WebSettings:
     width: int = param(800, "Width of the endoscope's picture", unit="px", low=320, high=1920)
 
     def __post_init__(self) -> None:
+        if self.host.count(":") == 1 or "/" in self.host:
+            raise LapsimError(f"'{self.host}' is more than a host; give its port to --web")
         if self.key and not self.certificate:
             raise LapsimError("a key needs its certificate; add --web-cert")
         if not (self.certificate or is_loopback(self.host)):

@@ -169,7 +169,9 @@ def test_what_cannot_be_served_is_one_clear_line(tmp_path, certificate):
         cases = {
             "is in use; give --web another": {"web": str(taken.getsockname()[1])},
             "No such file or directory": certificate | {"web_key": "missing.key"},
-            "no matching pair": {"web_cert": certificate["web_cert"]},
+            "holds no key": {"web_cert": certificate["web_cert"]},
+            "no matching pair": certificate | {"web_key": certificate["web_cert"]},
+            "give its port to --web": {"web_host": "127.0.0.2:80"},
         }
         for message, options in cases.items():
             with pytest.raises(LapsimError, match=message):

@@ -13,6 +13,7 @@ import { helpDialog, showSteeringHelp } from "./steering-help.js";
 /** @typedef {"loading" | "start" | "camera" | "exercise" | "playback" | "progress"} Screen */
 
 const SECTIONS = ["loading", "start", "camera", "exercise", "progress"];
+const SLOW_LINK = "The connection is too slow for your camera. Try a cable, or use the keyboard.";
 const CAMERA_LINGER_MS = 2000; // so that a moment between two screens does not close it
 
 export class App {
@@ -167,6 +168,7 @@ export class App {
     const byHand = role === "STEERS" && steering === "hands" && inputs.includes("hands");
     const steers = byHand && this.screen === "exercise";
     this.#camera.send(steers && this.shows === "exercise");
+    setText("slow-link", steers && this.#camera.linkIsSlow ? SLOW_LINK : "");
     if (steers || this.screen === "camera") this.#cameraWantedAt = performance.now();
     else if (performance.now() - this.#cameraWantedAt > CAMERA_LINGER_MS) this.#camera.close();
     if (steers && !this.#camera.stream) {

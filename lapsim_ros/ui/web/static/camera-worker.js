@@ -7,6 +7,9 @@ const WIDEST = 640; // px
 const RETRY_MS = 700;
 const DEAD_MS = 3000;
 const CLOCK_SAMPLES = 90;
+const JUDGED_FRAMES = 60; // of which a link that is fast enough carries most
+
+const newPacer = () => new Pacer(3, 80);
 
 const canvas = new OffscreenCanvas(1, 1);
 const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
@@ -14,16 +17,18 @@ const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true
 const clockOffsets = [];
 /** @type {WebSocket | undefined} */
 let socket;
-let pacer = new Pacer();
+let pacer = newPacer();
 let pageName = "";
 let sending = false;
 let encoding = false;
+let offered = 0;
+let carried = 0;
 
 function connect() {
   if (socket) socket.onclose = socket.onmessage = null;
   socket?.close();
   socket = openSocket("/camera", pageName);
-  pacer = new Pacer();
+  pacer = newPacer();
   socket.onmessage = () => pacer.noteAnswer();
   socket.onclose = () => setTimeout(connect, RETRY_MS);
 }
@@ -39,6 +44,18 @@ function captureTime(frame) {
   return stamp + Math.min(...clockOffsets);
 }
 
+/**
+ * Tell the page now and then whether the link is too slow to track hands over.
+ * @param {boolean} hasRoom
+ */
+function judgeLink(hasRoom) {
+  offered += 1;
+  carried += Number(hasRoom);
+  if (offered < JUDGED_FRAMES) return;
+  postMessage({ slow: carried < offered / 3 });
+  offered = carried = 0;
+}
+
 /** @param {VideoFrame} frame */
 function draw(frame) {
   const width = Math.min(frame.displayWidth, WIDEST);
@@ -52,6 +69,7 @@ async function sendOrDrop(frame) {
   const captured = captureTime(frame);
   if (pacer.longestWait > DEAD_MS) connect();
   const wanted = sending && !encoding && socket?.readyState === WebSocket.OPEN && pacer.hasRoom;
+  if (sending) judgeLink(pacer.hasRoom);
   if (wanted) draw(frame);
   frame.close();
   if (!wanted) return;

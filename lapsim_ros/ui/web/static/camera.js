@@ -7,6 +7,7 @@ const MODE = { width: { ideal: 640 }, height: { ideal: 480 }, frameRate: { ideal
 export class Camera {
   /** @type {MediaStream | null} */
   stream = null;
+  linkIsSlow = false;
   /** @type {Worker | null} */
   #worker = null;
   #sending = false;
@@ -41,6 +42,7 @@ export class Camera {
     this.stream = this.#video.srcObject = stream;
     this.#worker = new Worker("/camera-worker.js", { type: "module" });
     this.#worker.postMessage({ pageName, sending: this.#sending });
+    this.#worker.onmessage = ({ data }) => (this.linkIsSlow = data.slow);
     this.#feed(track, this.#worker);
     await this.#video.play();
   }
@@ -53,6 +55,7 @@ export class Camera {
 
   close() {
     this.#openings += 1;
+    this.linkIsSlow = false;
     this.stream?.getTracks().forEach((track) => track.stop());
     this.#worker?.terminate();
     this.stream = this.#worker = this.#video.srcObject = null;
@@ -73,9 +76,9 @@ export class Camera {
     const video = this.#video;
     video.requestVideoFrameCallback(function pass(now, { captureTime }) {
       if (!video.srcObject || track.readyState === "ended") return;
+      video.requestVideoFrameCallback(pass); // first, so that one bad frame is not the last
       const frame = new VideoFrame(video, { timestamp: Math.round(1000 * (captureTime ?? now)) });
       worker.postMessage({ frame }, [frame]);
-      video.requestVideoFrameCallback(pass);
     });
   }
 }

@@ -114,4 +114,5 @@ export function setChildren(id, source, make) {
 export function setLink(id, address) {
   if (address) byId(id).setAttribute("href", address);
   else byId(id).removeAttribute("href");
+  Object.assign(byId(id), { role: "link", ariaDisabled: String(!address) });
 }

@@ -8,6 +8,9 @@ import { openSocket, Pacer } from "./pacer.js";
 const RETRY_MS = 700;
 const DEAD_MS = 3000; // without an answer; a browser would take minutes to notice
 
+// Inputs are tiny, so only a link that has stalled holds them back.
+const newPacer = () => new Pacer(20, 600);
+
 /** What tells this tab from others, also after a reload. */
 export const pageName =
   sessionStorage.getItem("page") ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -16,7 +19,7 @@ sessionStorage.setItem("page", pageName);
 export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
-  #pacer = new Pacer();
+  #pacer = newPacer();
   #onUpdate;
   #onState;
 
@@ -41,22 +44,23 @@ export class Link {
   }
 
   /**
-   * Send the keys that are down as a sign of life, if the link has room.
+   * Send the keys that are down as a sign of life, and tell whether the link had room.
    * @param {string[]} keys
    * @param {string} shows
    */
   sendInput(keys, shows) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
     if (this.#pacer.longestWait > DEAD_MS && !document.hidden) this.#lose();
-    if (!this.#pacer.hasRoom) return;
+    if (!this.#pacer.hasRoom) return false;
     this.#pacer.noteSent();
     this.send("input", { sent: performance.now() / 1000, keys, shows });
+    return true;
   }
 
   #connect() {
     const socket = (this.#socket = openSocket("/socket", pageName));
     let shown = Promise.resolve(); // Pictures are decoded apart, yet must be shown in order.
-    this.#pacer = new Pacer();
+    this.#pacer = newPacer();
     socket.onopen = () => this.#onState("open");
     socket.onclose = () => this.#lose();
     socket.onmessage = ({ data }) => {

@@ -87,8 +87,7 @@ function onPress(name, repeats) {
 function sendInput() {
   const clutched = button("clutch").ariaPressed === "true" ? [CLUTCH_KEY] : [];
   const down = app?.hasControls ? [...keys.names, ...clutched] : [];
-  link.sendInput(down, app?.shows ?? "");
-  keys.noteSent();
+  if (link.sendInput(down, app?.shows ?? "") || !app?.hasControls) keys.noteSent();
   app?.tendCamera();
 }
 
@@ -158,9 +157,11 @@ function tieSeekBar(bar) {
   };
 }
 
-// A button that was clicked must not keep the focus, or Space would press it and not pause.
+// Space must pause, and not press the last button again. The harmless ones keep a keyboard's focus.
 addEventListener("click", ({ target, detail }) => {
-  if (detail && target instanceof HTMLButtonElement && app?.hasControls) target.blur();
+  if (!(target instanceof HTMLButtonElement && app?.hasControls)) return;
+  if (detail || ["retry", "again", "recalibrate"].includes(target.id))
+    byId("exercise-title").focus();
 });
 document.addEventListener("visibilitychange", sendInput);
 setInterval(sendInput, INPUT_MS);

@@ -1,17 +1,23 @@
 /** Sending no more than a link carries. TCP drops nothing, so what must not queue is not sent. */
 
-const MOST_ON_THE_WAY = 3;
-const LONGEST_ON_THE_WAY = 80; // ms; once one takes longer, the next waits until it has arrived
-
 /** Counts the messages that the server has yet to answer. */
 export class Pacer {
   /** @type {number[]} */
   #sentAt = [];
+  #most;
+  #longest;
+
+  /**
+   * @param {number} most How many may be on the way.
+   * @param {number} longest Once one takes more ms than this, the next waits until it has arrived.
+   */
+  constructor(most, longest) {
+    this.#most = most;
+    this.#longest = longest;
+  }
 
   get hasRoom() {
-    const waiting = this.#sentAt;
-    if (!waiting.length) return true;
-    return waiting.length < MOST_ON_THE_WAY && performance.now() - waiting[0] < LONGEST_ON_THE_WAY;
+    return this.#sentAt.length < this.#most && this.longestWait < this.#longest;
   }
 
   /** How long the oldest has waited, in ms. */

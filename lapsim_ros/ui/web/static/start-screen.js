@@ -16,17 +16,13 @@ export class StartScreen {
   #wanted = { name: "", exercise: "", level: "practice", input: "hands" };
   /** @type {Series[] | null} */
   #played = null;
+  #settled = false; // by the lab's own choice, or by the trainee's
   #view;
 
   /** @param {View} view */
   constructor(view) {
     this.#view = view;
     Object.assign(this.#wanted, JSON.parse(localStorage.getItem("choice") ?? "{}"));
-    // What the lab started the trainer with comes first, until someone has played.
-    if (!view.has_attempt && view.chosen.name) this.#wanted.name = view.chosen.name;
-    if (!view.has_attempt && view.names_exercise) {
-      Object.assign(this.#wanted, { exercise: view.chosen.exercise, level: view.chosen.level });
-    }
     nameField.value = this.#wanted.name;
     nameField.maxLength = view.longest_name;
     let typing = 0;
@@ -79,6 +75,7 @@ export class StartScreen {
 
   /** @param {Partial<Choice>} changes */
   choose(changes) {
+    this.#settled = true;
     localStorage.setItem("choice", JSON.stringify(Object.assign(this.#wanted, changes)));
     this.draw();
   }
@@ -100,6 +97,7 @@ export class StartScreen {
   }
 
   draw() {
+    if (!this.#settled && this.#view.chosen.exercise) this.#takeTheLabsChoice();
     const { choice, offer } = this;
     const view = this.#view;
     setChildren("offers", view.offers, () => view.offers.map(card));
@@ -129,6 +127,16 @@ export class StartScreen {
         : `Someone is practising: ${view.title}. You can start once they pause or finish.`,
     );
     setText("waiting-go", view.may_steer ? "Go to it" : "Watch");
+  }
+
+  /** What the lab started the trainer with comes first, until someone has played. */
+  #takeTheLabsChoice() {
+    const { has_attempt: played, names_exercise: named, chosen } = this.#view;
+    this.#settled = true;
+    if (played) return;
+    if (named) Object.assign(this.#wanted, { exercise: chosen.exercise, level: chosen.level });
+    if (chosen.name) nameField.value = this.#wanted.name = chosen.name;
+    this.refresh();
   }
 
   /**

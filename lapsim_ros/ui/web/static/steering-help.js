@@ -1,6 +1,6 @@
 /** The dialog that says how to steer. */
 
-import { byId, element, newButton, setText, svg } from "./dom.js";
+import { byId, element, newButton, setText, showIf, svg } from "./dom.js";
 
 /** @import { KeySection, View } from "./types.js" */
 
@@ -23,6 +23,7 @@ export function showSteeringHelp(view, input, { keys = [], advice = "", buttons 
     ...[...(view.steering_keys[input] ?? []), ...keys].map(keyTable),
   );
   setText("steering-advice", advice);
+  showIf("steering-escape", view.has_servos);
   byId("steering-buttons").replaceChildren(
     ...buttons.map(([label, then], index) => {
       const suggested = index === buttons.length - 1;
