@@ -81,7 +81,7 @@ _OPTIONS = (
     Option("record_camera", _RUN, ("recorder.camera",)),
     Option("record", _LIVE, ("recorder.topics",)),
     Option("headless", MODES, ("viewer.headless",)),
-    _own("web", MODES, "false", Rule("Serve the trainer as a page, on this port or the usual")),
+    _own("web", MODES, "false", Rule("Serve the trainer as a page, on port 8642 or this one")),
     Option("web_host", MODES, ("web.host",)),
     Option("web_cert", MODES, ("web.certificate",)),
     Option("web_key", MODES, ("web.key",)),
