@@ -95,12 +95,17 @@ class History:
         return sorted(filter(None, found.values()), key=lambda attempt: attempt.started_at)
 
     def of(self, name: str) -> list[Attempt]:
-        """Return a person's own attempts whose clock ran, oldest first."""
+        """Look at the folder again, and return a person's attempts, oldest first."""
+        return self.own(name, self.attempts())
+
+    def own(self, name: str, attempts: Iterable[Attempt]) -> list[Attempt]:
+        """Pick out a person's own attempts whose clock ran."""
+        person = name_key(name)
         return [
             attempt
-            for attempt in self.attempts()
+            for attempt in attempts
             if self.counts(attempt) and attempt.totals.active_seconds > 0
-            if name_key(attempt.participant) == name_key(name)
+            if name_key(attempt.participant) == person
         ]
 
     def counts(self, attempt: Attempt) -> bool:

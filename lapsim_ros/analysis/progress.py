@@ -34,12 +34,13 @@ class Progress:
 
     def attempt(self, key: str) -> dict[str, Any] | None:
         """Return an attempt beside the best of those before it, once it is saved."""
-        saved = [attempt for attempt in self._history.attempts() if attempt.key == key]
+        attempts = self._history.attempts()
+        saved = [attempt for attempt in attempts if attempt.key == key]
         if not saved:
             return None
         attempt = next(filter(self._history.counts, saved), saved[0])  # Scoring again keeps a key.
         counts = self._history.counts(attempt)
-        own = self._history.of(attempt.participant) if counts else []
+        own = self._history.own(attempt.participant, attempts) if counts else []
         earlier = (each for each in own if each.started_at < attempt.started_at)
         best = best_of(each for each in earlier if each.series == attempt.series)
         return self._row(attempt) | {

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.core import topics
-from lapsim_ros.core.conversions.images import compressed_fields_of
+from lapsim_ros.core.conversions.images import jpeg_of
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.core.types.standard import Image
@@ -130,23 +130,17 @@ class _RosCamera(CameraNode):
     _ports: "RosPorts"
 
     def __init__(self, ports: "RosPorts", settings: CameraSettings) -> None:
-        from sensor_msgs.msg import CompressedImage
+        from lapsim_ros.runtime.ros.jpeg_publisher import JpegPublisher
 
-        from lapsim_ros.runtime.ros.ports import qos
-
-        profile = qos(topics.CAMERA_IMAGE.delivery, sending=True)
-        self._jpegs = ports.node.create_publisher(CompressedImage, topics.CAMERA_JPEG, profile)
+        self._jpegs = JpegPublisher(ports)
         super().__init__(ports, settings)
         keep_off_the_trackers_core()
 
     def send(self, image: Image) -> None:
         if self._images.has_listeners():
             super().send(image)
-        if self._jpegs.get_subscription_count():
-            header = self._ports.converter.header(image.stamp, "camera")
-            self._jpegs.publish(
-                self._jpegs.msg_type(header=header, **compressed_fields_of(image.pixels))
-            )
+        if self._jpegs.has_listeners():
+            self._jpegs.publish(jpeg_of(image.pixels), image.stamp)
 
     def tracker_listens(self) -> bool:
         """Look for a node that reads pictures and publishes hands; the viewer only reads them."""
@@ -155,7 +149,7 @@ class _RosCamera(CameraNode):
         trackers = {(writer.node_namespace, writer.node_name) for writer in writers}
         return any(
             (reader.node_namespace, reader.node_name) in trackers
-            for topic in (topics.CAMERA_IMAGE.name, self._jpegs.topic)
+            for topic in (topics.CAMERA_IMAGE.name, topics.CAMERA_JPEG)
             for reader in node.get_subscriptions_info_by_topic(node.resolve_topic_name(topic))
         )
 

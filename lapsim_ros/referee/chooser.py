@@ -70,13 +70,12 @@ class Chooser:
         if model is None:  # Only the peg board is whole without one, as from a lab's simulator.
             whole = description.seats and not self.exercise.has_object_states
             return Setup(description) if whole else None
-        # The four come on separate topics, so any of them may still be the last exercise's.
-        expected = replace(self.choice, stamp=description.stamp, simulator_id=scene.simulator_id)
-        if self.choice.number and (self.in_use, model.simulator_id) != (
-            expected,
-            scene.simulator_id,
-        ):
-            return None
+        if self.choice.number:
+            # The four come on separate topics, so any of them may still be the last exercise's.
+            simulator_id = scene.simulator_id
+            expected = replace(self.choice, stamp=description.stamp, simulator_id=simulator_id)
+            if self.in_use != expected or model.simulator_id != simulator_id:
+                return None
         return Setup.of(description, model)
 
     def _named_by(self, settings: RefereeSettings) -> TaskChoice:

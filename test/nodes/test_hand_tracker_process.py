@@ -6,7 +6,7 @@ from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 
 from lapsim_ros.core import topics
-from lapsim_ros.core.conversions.images import compressed_fields_of
+from lapsim_ros.core.conversions.images import JPEG_FORMAT, jpeg_of
 from lapsim_ros.vision.capture import read_video
 
 pytestmark = pytest.mark.graph
@@ -39,7 +39,7 @@ def test_it_follows_one_driver_after_another(ros, shared_data):
     bgr = Image(width=640, height=480, encoding="bgr8", step=648 * 3, data=padded.tobytes())
     drive(ros, bgr, qos_profile_sensor_data, until=sees_both_at(640))
 
-    jpeg = CompressedImage(**compressed_fields_of(cv2.resize(pixels, (480, 360))))
+    jpeg = CompressedImage(format=JPEG_FORMAT, data=jpeg_of(cv2.resize(pixels, (480, 360))))
     drive(ros, jpeg, RELIABLE, until=sees_both_at(480))
 
     depth = Image(width=2, height=2, encoding="16UC1", step=4, data=bytes(8))

@@ -22,7 +22,7 @@ def chromium_flags(profile: Path, camera: Path | None = None) -> list[str]:
     """Return the flags for a browser that contacts no other host. It may use its `camera`."""
     flags = ["--headless", "--disable-gpu", "--no-first-run", "--window-size=1366,900"]
     flags += [f"--user-data-dir={profile}", *(f"--disable-{name}" for name in _OFFLINE)]
-    flags.append("--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     if os.geteuid() == 0:
         flags.append("--no-sandbox")  # It will not start as root otherwise.
     if camera:

@@ -63,13 +63,13 @@ def pixels_of(message: Any) -> NDArray[np.uint8]:
     return _converted(pixels, conversion) if conversion else np.ascontiguousarray(pixels)
 
 
-def compressed_fields_of(pixels: NDArray[np.uint8]) -> dict[str, Any]:
-    """Return the fields of a `sensor_msgs/CompressedImage` for RGB pixels, all but the header."""
+def jpeg_of(pixels: NDArray[np.uint8], quality: int = _JPEG_QUALITY) -> bytes:
+    """Return RGB pixels as JPEG."""
     import cv2
 
-    options = [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality]
     _, jpeg = cv2.imencode(".jpg", _converted(pixels, "COLOR_RGB2BGR"), options)
-    return {"format": JPEG_FORMAT, "data": _as_array(jpeg)}
+    return jpeg.tobytes()
 
 
 def pixels_of_compressed(message: Any) -> NDArray[np.uint8]:
@@ -88,12 +88,6 @@ def pixels_of_compressed(message: Any) -> NDArray[np.uint8]:
             "set the camera driver to send JPEG"
         )
     return _converted(decoded, "COLOR_BGR2RGB")
-
-
-def _as_array(values: NDArray[Any]) -> "array.array[int]":
-    data = array.array("B")
-    data.frombytes(np.ascontiguousarray(values).data.cast("B"))
-    return data
 
 
 def _converted(pixels: NDArray[Any], conversion: str) -> NDArray[np.uint8]:

@@ -1,4 +1,4 @@
-"""Publish a camera's pictures that are JPEG already."""
+"""Publish a camera's pictures as JPEG."""
 
 import array
 
@@ -16,6 +16,10 @@ class JpegPublisher:
         self._converter = ports.converter
         profile = qos(topics.CAMERA_IMAGE.delivery, sending=True)
         self._publisher = ports.node.create_publisher(CompressedImage, topics.CAMERA_JPEG, profile)
+
+    def has_listeners(self) -> bool:
+        """Tell whether a picture is worth encoding."""
+        return bool(self._publisher.get_subscription_count())
 
     def publish(self, jpeg: bytes, stamp: float) -> None:
         """Send a picture, stamped at its capture."""

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import cv2
-
+from lapsim_ros.core.conversions.images import jpeg_of
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.ui import bindings
 from lapsim_ros.ui.endoscope.board_texture import Pixels
@@ -37,7 +36,5 @@ class Display:
         """Return the endoscope's picture: the same object until it changes, and empty if none."""
         pixels = self.view.picture(self._room)
         if pixels is not None and pixels is not self._encoded[0]:
-            bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-            _, jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
-            self._encoded = pixels, jpeg.tobytes()
+            self._encoded = pixels, jpeg_of(pixels, _JPEG_QUALITY)
         return self._encoded[1]

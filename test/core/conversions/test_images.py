@@ -67,7 +67,7 @@ def compressed(extension, width=32, options=()):
         compressed(".jpg"),
         compressed(".jpg", options=[cv2.IMWRITE_JPEG_PROGRESSIVE, 1]),
         compressed(".png"),
-        images.compressed_fields_of(np.full((16, 32, 3), ORANGE, np.uint8))["data"],
+        images.jpeg_of(np.full((16, 32, 3), ORANGE, np.uint8)),
     ],
     ids=["jpeg", "progressive", "png", "our own"],
 )

@@ -1,11 +1,9 @@
 /** Sends the camera's frames as JPEG. In the page's own thread, encoding would wait for idle time. */
 
-import { openSocket, Pacer } from "./pacer.js";
+import { DEAD_MS, openSocket, Pacer, RETRY_MS } from "./pacer.js";
 
 const QUALITY = 0.8; // A lower one makes the tips drift more.
 const WIDEST = 640; // px
-const RETRY_MS = 700;
-const DEAD_MS = 3000;
 const CLOCK_SAMPLES = 90;
 const JUDGED_FRAMES = 60; // of which a link that is fast enough carries most
 

@@ -1,12 +1,9 @@
 /** The connection to the trainer, which comes back by itself. */
 
-import { openSocket, Pacer } from "./pacer.js";
+import { DEAD_MS, openSocket, Pacer, RETRY_MS } from "./pacer.js";
 
 /** @import { View } from "./types.js" */
 /** @typedef {"open" | "lost" | "locked"} LinkState */
-
-const RETRY_MS = 700;
-const DEAD_MS = 3000; // without an answer; a browser would take minutes to notice
 
 // Inputs are tiny, so only a link that has stalled holds them back.
 const newPacer = () => new Pacer(20, 600);

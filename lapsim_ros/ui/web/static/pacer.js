@@ -1,5 +1,8 @@
 /** Sending no more than a link carries. TCP drops nothing, so what must not queue is not sent. */
 
+export const RETRY_MS = 700;
+export const DEAD_MS = 3000; // without an answer; a browser would take minutes to notice
+
 /** Counts the messages that the server has yet to answer. */
 export class Pacer {
   /** @type {number[]} */
