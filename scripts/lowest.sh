@@ -15,7 +15,7 @@ git ls-files -z --cached --others --exclude-standard |
 [ ! -d ../shared ] || ln -sfn "$(realpath ../shared)" "$scratch/shared" # The test data.
 
 {
-  cat requirements/{runtime,ros,test}.in
+  cat requirements/{runtime,ros,learn,video,test}.in
   .venv/bin/python scripts/build_requirements.py
 } >"$scratch/all.in"
 # Only what has a bound goes down to it. The first release of the others is of no interest.
