@@ -8,6 +8,7 @@ from xml.etree import ElementTree as ET
 import cv2
 import jinja2
 import numpy as np
+from numpy.typing import NDArray
 
 from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import orientation, tool_points
@@ -59,21 +60,36 @@ class Endoscope:
 
     def render(self, view: SceneView, size: tuple[int, int]) -> Pixels:
         """Return an RGB picture of `size` (width, height), enlarged if it exceeds `largest`."""
-        width, height = size if size[0] <= self.largest[0] else self.largest
-        height = min(height, self.largest[1])
+        width, height = self._affordable(size)
         self._gl.make_current()
-        self._pose(view)
         self._upload_board(self._board.paint(view))
-        pixels = self._draw(view, width, height)
+        pixels = np.empty((height, width, 3), np.uint8)
+        self._mujoco.mjr_readPixels(pixels, None, self._draw(view, width, height), self._context)
+        cv2.flip(pixels, 0, pixels)
         if not self._quality.samples:  # A slight blur hides jagged edges for a tenth of the cost.
             pixels = np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0), np.uint8)
         return pixels if (width, height) == size else np.asarray(cv2.resize(pixels, size), np.uint8)
+
+    def render_depth(self, view: SceneView, size: tuple[int, int]) -> NDArray[np.float32]:
+        """Return the metres along the optical axis to what each pixel of `render` shows."""
+        width, height = self._affordable(size)
+        self._gl.make_current()
+        buffer = np.empty((height, width), np.float32)  # 0 at the near plane, 1 at the far one
+        self._mujoco.mjr_readPixels(None, buffer, self._draw(view, width, height), self._context)
+        frustum = self._scene.camera[0]
+        near, far = frustum.frustum_near, frustum.frustum_far
+        metres = near / (1 - buffer[::-1] * (1 - near / far))
+        return np.asarray(cv2.resize(metres, size, interpolation=cv2.INTER_NEAREST), np.float32)
 
     def close(self) -> None:
         """Release the renderer."""
         self._gl.make_current()
         self._context.free()
         self._gl.free()
+
+    def _affordable(self, size: tuple[int, int]) -> tuple[int, int]:
+        width, height = size if size[0] <= self.largest[0] else self.largest
+        return width, min(height, self.largest[1])
 
     def _model_xml(self, mjcf: str) -> ET.Element:
         description = self._description
@@ -149,8 +165,10 @@ class Endoscope:
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
         GL.glTexSubImage2D(target, 0, *area, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, picture)
 
-    def _draw(self, view: SceneView, width: int, height: int) -> Pixels:
+    def _draw(self, view: SceneView, width: int, height: int) -> Any:
+        """Draw into the off-screen buffer, and return the rectangle to read."""
         mujoco, model, data = self._mujoco, self._model, self._data
+        self._pose(view)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
         everything = mujoco.mjtCatBit.mjCAT_ALL
@@ -160,10 +178,7 @@ class Endoscope:
         self._add_links(view)
         viewport = mujoco.MjrRect(0, 0, width, height)
         mujoco.mjr_render(viewport, self._scene, self._context)
-        pixels = np.empty((height, width, 3), np.uint8)
-        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
-        cv2.flip(pixels, 0, pixels)
-        return pixels
+        return viewport
 
 
 def _numbers(values: Any) -> str:
