@@ -1,4 +1,4 @@
-"""`lapsim replay`: watch a recorded run, score it again, or try other settings on it."""
+"""`lapsim replay`: watch a recorded run, make a video of it, score it again, or try settings."""
 
 import argparse
 import logging
@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from itertools import takewhile
 
+from lapsim_ros.cli import video
 from lapsim_ros.cli.flags import add_options, given_options
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.user_path import user_path
@@ -25,7 +26,7 @@ _logger = logging.getLogger("lapsim")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the run, the options of the graph, and `--fast`."""
+    """Add the run, the options of the graph, `--fast`, and those of a video."""
     parser.add_argument("run", nargs="?", metavar="RUN", help="A run folder, or any ROS 2 bag")
     add_options(parser, "replay", names=options("replay").keys() - {"run"})
     parser.add_argument(
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Compute in one process, at full speed and with no window. From commands, with the "
         "recorded settings, this repeats the run exactly, and exits 1 if the result differs",
     )
+    video.add_video_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -41,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     given = given_options(arguments, "replay")
     if "run" not in given and given.get("web", "true") != "true":  # as in `--web RUN`
         given |= {"run": given["web"], "web": "true"}
+    if video.is_asked_for(arguments):
+        return video.make_video(arguments, given)
     if not arguments.fast:
         return run_live(plan_replay(given))
     plan = plan_replay(given | {"headless": True}, compute=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lapsim_ros.ui.endoscope.board_texture import Pixels
-from lapsim_ros.ui.endoscope.graphics import open_context
+from lapsim_ros.ui.endoscope.graphics import Quality, open_context
 from lapsim_ros.ui.endoscope.renderer import Endoscope
 from lapsim_ros.ui.scene_view import SceneView, scene_view
 from lapsim_ros.ui.situation import Situation
@@ -17,8 +17,9 @@ _VISIBLE_DECIMALS = 5  # of metres and radians; far less than a pixel
 class View:
     """Draws a situation, also when a new simulator or attempt brings another model."""
 
-    def __init__(self, situation: Situation) -> None:
+    def __init__(self, situation: Situation, quality: Quality | None = None) -> None:
         self._situation = situation
+        self._quality = quality
         # A thread has one OpenGL context. On Wayland SDL shows the window with one of its own,
         # and takes for granted that it stays current.
         self._gl_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="endoscope")
@@ -39,7 +40,8 @@ class View:
         description, model = replace(view.description, stamp=0.0), view.model
         if self._endoscope is None or self._built_for != (description, model):
             self.close()
-            self._endoscope = self._gl_thread.submit(Endoscope, description, model).result()
+            built = self._gl_thread.submit(Endoscope, description, model, self._quality)
+            self._endoscope = built.result()
             self._built_for = (description, model)
         poses = _poses(view)
         shown = (poses, view.objects.deformables, view.tints, view.circles, view.aids, room)

@@ -1,0 +1,1 @@
+"""Videos and datasets of recorded runs, drawn with no display."""
