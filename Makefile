@@ -4,7 +4,7 @@ BIN := .venv/bin
 
 # .venv has ROS as wheels, which must not meet a sourced distribution.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
-unexport RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
+unexport LAPSIM_NO_ROS RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
 .PHONY: help setup demo run web test lint format docs deps lock lowest
 

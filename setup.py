@@ -1,6 +1,11 @@
-"""The pip route: runs the CMakeLists.txt that colcon runs, against the ROS wheels."""
+"""The pip route.
+
+Where the ROS wheels exist, this runs the CMakeLists.txt that colcon runs, against them. Elsewhere,
+or with LAPSIM_NO_ROS=1, it makes a pure wheel that needs no ROS and no compiler.
+"""
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -14,6 +19,8 @@ from setuptools.command.build_ext import build_ext
 PACKAGE = "lapsim_ros"
 SOURCE = Path(__file__).resolve().parent
 GENERATED = ("*.so", "msg/*.py", "srv/*.py")
+HAS_ROS_WHEELS = (sys.platform, platform.machine()) == ("linux", "x86_64")
+WITH_ROS = HAS_ROS_WHEELS and os.environ.get("LAPSIM_NO_ROS", "") in ("", "0")
 
 
 class BinaryDistribution(Distribution):
@@ -94,8 +101,35 @@ def data_files(prefix: Path) -> list[tuple[str, list[str]]]:
     ]
 
 
-setup(
-    version=ET.parse(SOURCE / "package.xml").findtext("version"),
-    distclass=BinaryDistribution,
-    cmdclass={"build_ext": BuildMessages},
-)
+def data_files_without_ros() -> list[tuple[str, list[str]]]:
+    """List the shared files that are read without ROS, in the places where CMake puts them."""
+    patterns = ("package.xml", "config/**/*", "examples/**/*", "msg/*.msg")
+    files = (file for pattern in patterns for file in SOURCE.glob(pattern) if file.is_file())
+    return [
+        (Path("share", PACKAGE, file.parent).as_posix(), [file.as_posix()])
+        for file in (file.relative_to(SOURCE) for file in files)
+        if "__pycache__" not in file.parts
+    ]
+
+
+def requirements(name: str) -> list[str]:
+    """Return the requirements in requirements/<name>.in."""
+    lines = (SOURCE / "requirements" / f"{name}.in").read_text("utf-8").splitlines()
+    return [requirement for line in lines if (requirement := line.partition("#")[0].strip())]
+
+
+version = ET.parse(SOURCE / "package.xml").findtext("version")
+if WITH_ROS:
+    setup(
+        version=version,
+        install_requires=requirements("runtime") + requirements("ros"),
+        setup_requires=requirements("build"),
+        distclass=BinaryDistribution,
+        cmdclass={"build_ext": BuildMessages},
+    )
+else:
+    setup(
+        version=version,
+        install_requires=requirements("runtime"),
+        data_files=data_files_without_ros(),
+    )

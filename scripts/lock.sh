@@ -12,7 +12,7 @@ pin() {
     --custom-compile-command "make lock" --output-file "$name.txt" "$name.in" "$@"
 }
 
-"$bin/python" ../scripts/build_requirements.py | pin jazzy - "$@"
+pin jazzy "$@"
 pin distribution "$@"
 pin kilted "$@"
 pin uv "$@"

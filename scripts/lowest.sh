@@ -14,10 +14,7 @@ git ls-files -z --cached --others --exclude-standard |
   tar --extract --directory "$scratch/source"
 [ ! -d ../shared ] || ln -sfn "$(realpath ../shared)" "$scratch/shared" # The test data.
 
-{
-  cat requirements/{runtime,ros,learn,video,test}.in
-  .venv/bin/python scripts/build_requirements.py
-} >"$scratch/all.in"
+cat requirements/{runtime,ros,build,learn,video,test}.in >"$scratch/all.in"
 # Only what has a bound goes down to it. The first release of the others is of no interest.
 grep '^[^#]*>=' "$scratch/all.in" |
   "$uv" pip compile --quiet --python .venv/bin/python --no-deps --resolution lowest \

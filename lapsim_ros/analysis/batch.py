@@ -1,6 +1,5 @@
 """Work through many runs in parallel. One bad run does not stop the rest."""
 
-import os
 import signal
 import sys
 from collections import deque
@@ -12,6 +11,7 @@ from typing import Generic, TypeVar
 from tqdm import tqdm
 
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.system import usable_cores
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class Batch(Generic[T]):
         self._runs = runs
 
     def __iter__(self) -> Iterator[T]:
-        workers = min(len(self._runs), len(os.sched_getaffinity(0)))
+        workers = min(len(self._runs), usable_cores())
         with (
             ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_the_parent) as pool,
             tqdm(total=len(self._runs), unit="run", disable=len(self._runs) == 1) as progress,

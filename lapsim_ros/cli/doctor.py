@@ -1,12 +1,14 @@
 """`lapsim doctor`: check this machine, and give the fix for each problem."""
 
 import argparse
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
 from lapsim_ros.cli.checks.devices import check_cameras, check_serial_ports
 from lapsim_ros.cli.checks.finding import Finding, Verdict
 from lapsim_ros.cli.checks.software import check_software
+from lapsim_ros.core.system import built_with_ros
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,5 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _findings(camera: str | None) -> Iterator[Finding]:
     yield from check_software()
-    yield from check_cameras(camera)
-    yield from check_serial_ports()
+    if built_with_ros() or camera is not None:  # Without ROS, `track` reads only files.
+        yield from check_cameras(camera)
+    if sys.platform == "linux":
+        yield from check_serial_ports()

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import signal
@@ -11,7 +12,7 @@ from typing import NoReturn
 
 from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
 from lapsim_ros.core.paths import package_version
-from lapsim_ros.core.system import require_one_ros
+from lapsim_ros.core.system import refuse_second_ros, require_one_ros
 from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.runtime.environment import THREAD_LIMITS
 
@@ -32,6 +33,8 @@ COMMANDS = {
     "doctor": "Check this machine",
     "bench": "Measure this machine",
 }
+_ALWAYS_NEED_ROS = ("run", "bench")
+_BROKEN_PIPE_EXIT_CODE = 141  # 128 + SIGPIPE, a signal that Windows lacks
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand. Bad input gets one line and exit code 2."""
     for name, value in THREAD_LIMITS.items():
         os.environ.setdefault(name, value)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")  # as when redirected on Windows
     handler = logging.StreamHandler()
     logger = logging.getLogger("lapsim")
     logger.handlers, logger.level, logger.propagate = [handler], logging.INFO, False
@@ -56,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return _BROKEN_PIPE_EXIT_CODE
 
 
 def _dispatch(words: list[str]) -> int:
@@ -66,12 +71,17 @@ def _dispatch(words: list[str]) -> int:
     if name not in COMMANDS:
         raise LapsimError(f"there is no command '{name}'; {suggest(name, COMMANDS)}")
     if name not in ("doctor", "stop"):  # which have more to say if it fails
-        require_one_ros()
+        refuse_second_ros()
+    if name == "rig" and sys.platform != "linux":  # Its module does not even load.
+        raise LapsimError("the servo drivers need Linux; run `lapsim rig` on the rig's computer")
     command = importlib.import_module(f"lapsim_ros.cli.{name}")
     # No abbreviations: a later flag would make one that works today ambiguous.
     parser = _Parser(prog=f"lapsim {name}", description=f"{COMMANDS[name]}.", allow_abbrev=False)
     command.add_arguments(parser)
-    return int(command.run(parser.parse_args(words[1:])))
+    arguments = parser.parse_args(words[1:])
+    if name in _ALWAYS_NEED_ROS:
+        require_one_ros(f"`lapsim {name}`")
+    return int(command.run(arguments))
 
 
 def _overview() -> argparse.ArgumentParser:

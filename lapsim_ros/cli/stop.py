@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _stop(arguments: argparse.Namespace) -> None:
     seconds = coerce("--timeout", arguments.timeout, float, Rule(unit="s", low=0.1))
-    require_one_ros()
+    require_one_ros("`lapsim stop`")
     os.environ.update(node_environment(os.environ, network=arguments.network))
     os.environ.update(transport_environment(os.environ))
     from lapsim_ros.runtime.ros.stop_client import StopClient

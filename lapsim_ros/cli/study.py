@@ -18,6 +18,7 @@ from lapsim_ros.cli.studies import table
 from lapsim_ros.cli.studies.trial import Score, Trial, play
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.system import usable_cores
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.runtime.options import options
 
@@ -55,8 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Play every trial and print the table; after Ctrl-C, that of the trials so far."""
     levels = _levels(given_options(arguments, "demo"))
     trials = _trials(levels, arguments)
-    cores = len(os.sched_getaffinity(0))
-    jobs = coerce("jobs", arguments.jobs or cores, int, Rule(low=1))
+    jobs = coerce("jobs", arguments.jobs or usable_cores(), int, Rule(low=1))
     scores: list[tuple[Trial, Score]] = []
     own = sorted(
         {name for trial in trials if trial.seed == trials[0].seed for name in trial.metrics()}

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.paths import PACKAGE
 
 # Libraries that the wheels load and do not bring, with their Debian and Ubuntu packages.
 LIBRARIES = {
@@ -21,6 +22,7 @@ LIBRARIES = {
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 WHEEL_PLATFORM = ("Linux", "x86_64")
 WHEEL_GUARD = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
+_MOST_WINDOWS_WORKERS = 61  # A process pool there refuses more.
 # These lack `service_msgs` or run on a Python that is too old for this package.
 _OLD_DISTRIBUTIONS = ("foxy", "galactic", "humble", "iron")
 # What sourcing a ROS set-up file, or starting Python with the ROS wheels, leaves behind.
@@ -36,6 +38,13 @@ _ROS_VARIABLES = (
 )
 
 
+def usable_cores() -> int:
+    """Return how many processes can work at once."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, _MOST_WINDOWS_WORKERS)
+
+
 def without_ros(environment: Mapping[str, str]) -> dict[str, str]:
     """Return a copy of `environment` that leads to no ROS installation."""
     return {name: value for name, value in environment.items() if name not in _ROS_VARIABLES}
@@ -46,13 +55,32 @@ def ros_is_wheels() -> bool:
     return find_spec("ros_wheels_bootstrapper") is not None
 
 
-def require_one_ros() -> None:
-    """Raise unless exactly one ROS is in reach: the wheels, or a sourced distribution."""
+def built_with_ros() -> bool:
+    """Tell whether this install has the compiled messages, without which no node can start."""
+    return find_spec(f"{PACKAGE}.msg") is not None
+
+
+def require_one_ros(purpose: str = "this command", instead: str = "") -> None:
+    """Raise unless exactly one ROS is in reach: the wheels, or a sourced distribution.
+
+    `purpose` is what needs it, and `instead` is what the user can do without it.
+    """
+    if not built_with_ros():
+        fix = "install with ROS on Linux x86_64 (see docs/reference/install.md)"
+        raise LapsimError(
+            f"{purpose} needs ROS, and this install has none; "
+            + (f"{instead}, or {fix}" if instead else fix)
+        )
+    if not ros_is_wheels() and find_spec("rclpy") is None:
+        raise LapsimError(
+            "ROS is not sourced; run `source install/setup.bash` in your colcon workspace"
+        )
+    refuse_second_ros()
+
+
+def refuse_second_ros() -> None:
+    """Raise if a distribution is sourced beside the ROS wheels."""
     if not ros_is_wheels():
-        if find_spec("rclpy") is None:
-            raise LapsimError(
-                "ROS is not sourced; run `source install/setup.bash` in your colcon workspace"
-            )
         return
     for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
         if Path(prefix, "share", "rclpy").is_dir() and not Path(prefix).samefile(sys.prefix):
@@ -95,12 +123,12 @@ def missing_build_tools() -> dict[str, str]:
 
 
 def require_wheel_platform() -> None:
-    """Raise unless the ROS and MediaPipe wheels exist for this machine."""
+    """Raise unless the ROS wheels exist for this machine."""
     system, machine = platform.system(), platform.machine()
     if (system, machine) != WHEEL_PLATFORM:
         raise LapsimError(
-            f"the MediaPipe and ROS wheels do not exist for {system} on {machine}; "
-            "use Linux on x86_64"
+            f"the ROS wheels do not exist for {system} on {machine}; use Linux on x86_64, "
+            'or install without ROS: `pip install ".[learn,video]"`'
         )
 
 

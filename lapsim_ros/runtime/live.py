@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 
+from lapsim_ros.core.system import require_one_ros
 from lapsim_ros.runtime.claims import already_running, reserve
 from lapsim_ros.runtime.environment import exposure, node_environment
 from lapsim_ros.runtime.plan import Plan
@@ -18,6 +19,7 @@ _logger = logging.getLogger("lapsim")
 
 def run_live(plan: Plan) -> int:
     """Run a plan as processes unless one of its nodes is running, and return the exit code."""
+    require_one_ros("running in real time", instead="add --fast")
     with admit(plan):
         warn(start_warnings(plan))
         return run_processes(plan)

@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -23,9 +24,10 @@ from lapsim_ros.runtime.plan import Plan
 from lapsim_ros.runtime.restarts import SHUTDOWN_SECONDS, RestartBudget
 
 _POLL_SECONDS = 0.1
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM]
+if hasattr(signal, "SIGHUP"):  # Windows lacks it, and `--fast` runs there.
+    _STOP_SIGNALS.append(signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
-_libc = ctypes.CDLL(None)
 
 
 class Supervisor:
@@ -36,6 +38,7 @@ class Supervisor:
         self._plan = plan
         self._folder = tempfile.TemporaryDirectory(prefix="lapsim-")
         self._restarts = RestartBudget()
+        self._libc = ctypes.CDLL(None)
         self._environment = {**os.environ, **node_environment(os.environ, network=plan.network)}
         self._environment.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")
 
@@ -85,7 +88,7 @@ class Supervisor:
             command,
             env=self._environment | self._plan.environment(node),
             stdin=subprocess.DEVNULL,
-            preexec_fn=_prepare_node,  # noqa: PLW1509 - it makes only system calls
+            preexec_fn=partial(_prepare_node, self._libc),  # noqa: PLW1509 - only system calls
         )
 
 
@@ -129,11 +132,11 @@ def parameter_file(values: dict[str, object]) -> str:
     return yaml.dump(content, Dumper=_QuotingDumper, allow_unicode=True)
 
 
-def _prepare_node() -> None:
+def _prepare_node(libc: ctypes.CDLL) -> None:
     """Let a node end with us, and not by a key before it is ready to end in good order."""
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, signal.SIG_IGN)
-    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def _say(message: str) -> None:

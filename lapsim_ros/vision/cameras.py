@@ -1,6 +1,5 @@
 """Lists the V4L2 cameras that are plugged in, and finds the one that `--camera` means."""
 
-import fcntl
 import os
 import re
 import struct
@@ -121,6 +120,8 @@ def stable_path(device: str) -> str:
 
 
 def _query(path: Path) -> tuple[str, int]:
+    import fcntl  # Windows has neither it nor such devices.
+
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         answer = fcntl.ioctl(descriptor, _VIDIOC_QUERYCAP, bytes(_CAPABILITY.size))

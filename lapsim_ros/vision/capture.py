@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -148,9 +149,10 @@ def _open(path: Path) -> cv2.VideoCapture:
     quieten_opencv()
     # This reads an AVI by its index. Otherwise each lost frame makes all later ones early.
     os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "fflags;+sortdts")
-    # By descriptor, since OpenCV crashes on names that are not UTF-8 and FFmpeg interprets some.
+    # OpenCV crashes on names that are not UTF-8, which Linux allows. FFmpeg takes `a:b` for a URL.
     with path.open("rb") as file:
-        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
+        name = f"/dev/fd/{file.fileno()}" if sys.platform == "linux" else str(path.absolute())
+        capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
     if not capture.isOpened() or codec_of(capture) == _TEXT_CODEC:
         raise _unreadable(path)
     width = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH))

@@ -35,7 +35,7 @@ class Structure:
 def read_structure(path: Path) -> Structure:
     """Follow a file's headers from start to end, without decoding anything."""
     try:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if data[:4] == _MATROSKA:
                 return _follow(data, data.find(_SEGMENT), _matroska_element)
             if data[:4] == b"RIFF":

@@ -114,9 +114,10 @@ def _download_wheel(folder: Path) -> Path:
     # The wheel is only unzipped, so the same one serves every Python and processor.
     target = ["--python-version=3.11", "--platform=manylinux_2_28_x86_64", "--only-binary=:all:"]
     command = [sys.executable, "-m", "pip", "download", "--no-deps", *target, SOURCE_WHEEL]
-    pip = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    pip = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     if pip.returncode != 0:
-        cause = pip.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: ")
+        errors = pip.stderr.decode(errors="replace")
+        cause = errors.strip().rpartition("\n")[2].removeprefix("ERROR: ")
         raise LapsimError(
             f"pip could not download the hand model ({cause}); check the network, or copy a "
             f"{SOURCE_WHEEL} wheel here and run `lapsim model --wheel FILE`"

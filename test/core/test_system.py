@@ -39,9 +39,16 @@ def test_the_wheels_refuse_a_sourced_distribution_but_not_a_workspace(monkeypatc
 
 
 def test_a_colcon_install_asks_to_be_sourced(monkeypatch):
-    monkeypatch.setattr(system, "find_spec", lambda name: None)
+    monkeypatch.setattr(system, "find_spec", lambda name: name == "lapsim_ros.msg" or None)
     with pytest.raises(LapsimError, match=r"source install/setup\.bash"):
         system.require_one_ros()
+
+
+def test_an_install_without_messages_is_not_helped_by_sourcing_ros(monkeypatch):
+    monkeypatch.setattr(system, "find_spec", lambda name: name == "rclpy" or None)
+    system.refuse_second_ros()
+    with pytest.raises(LapsimError, match=r"^watching needs ROS, .* none; add --fast, or install"):
+        system.require_one_ros("watching", instead="add --fast")
 
 
 @pytest.mark.parametrize(("distribution", "can_build"), [("jazzy", True), ("humble", False)])

@@ -1,6 +1,5 @@
 """Checks of what is plugged in: cameras and serial ports."""
 
-import grp
 import json
 import os
 from collections.abc import Iterator
@@ -47,6 +46,8 @@ def access_problem(device: Path) -> str | None:
     """Word why this user cannot open `device`, and the fix; None if they can."""
     if os.access(device, os.R_OK | os.W_OK):
         return None
+    import grp  # Windows has neither it nor such devices.
+
     group_id = device.stat().st_gid
     group = next((g.gr_name for g in grp.getgrall() if g.gr_gid == group_id), str(group_id))
     if group == "root":
@@ -55,7 +56,7 @@ def access_problem(device: Path) -> str | None:
 
 
 def _latency_problem(timer: Path) -> str | None:
-    milliseconds = int(timer.read_text()) if timer.exists() else 0
+    milliseconds = int(timer.read_bytes()) if timer.exists() else 0
     if milliseconds <= LATENCY_TIMER_MS:
         return None
     return (

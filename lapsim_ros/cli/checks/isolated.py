@@ -21,7 +21,7 @@ def run_isolated(check: str, *arguments: str, fix: str, timeout: float = TIMEOUT
     environment = os.environ | unset_defaults(os.environ)
     try:
         child = subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=timeout, check=False
+            command, env=environment, capture_output=True, timeout=timeout, check=False
         )
     except subprocess.TimeoutExpired:
         raise LapsimError(f"no answer within {timeout:g} s; {fix}") from None
@@ -34,12 +34,12 @@ def run_isolated(check: str, *arguments: str, fix: str, timeout: float = TIMEOUT
     return answer["result"]
 
 
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2]
+def _last_line(output: bytes) -> str:
+    return output.decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def _answer(check: str, *arguments: str) -> None:
-    with os.fdopen(os.dup(sys.stdout.fileno()), "w") as parent:
+    with os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8") as parent:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Keeps libraries out of the answer.
         try:
             json.dump({"result": resolve_name(check)(*arguments)}, parent)

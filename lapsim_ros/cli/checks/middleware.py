@@ -70,7 +70,7 @@ def check_receive_buffer(limit_file: Path, variables: Mapping[str, str]) -> Find
     """Check that a picture fits the socket through which Cyclone DDS receives it."""
     subject = "receive buffer"
     try:
-        limit = int(limit_file.read_text())
+        limit = int(limit_file.read_bytes())
     except OSError:
         detail = f"{limit_file} is hidden, as in a container; check it on the host"
         return Finding(subject, Verdict.WARNING, detail)

@@ -13,18 +13,19 @@ _DECODE_SECONDS = 10.0
 
 
 def track_hands(model: str) -> str:
-    """Run the hand model on a blank picture, with each detector."""
-    from lapsim_ros.vision.detectors import DETECTORS, open_detector
+    """Run the hand model on a blank picture, with each installed detector."""
+    from lapsim_ros.vision.detectors import installed_detectors, open_detector
 
-    for name in DETECTORS:
+    for name in installed_detectors():
         open_detector(name, Path(model)).close()
-    return f"{model} has the right checksum, and runs"
+    return f"{model} has the right checksum, and runs on {' and '.join(installed_detectors())}"
 
 
 def render() -> str:
     """Build the endoscope's scene on the graphics driver, and name that driver."""
     from lapsim_ros.core.types.model import SceneModel
     from lapsim_ros.sim.box import BoxSettings
+    from lapsim_ros.ui.endoscope.graphics import BACK_ENDS, choose_back_end
     from lapsim_ros.ui.endoscope.renderer import Endoscope
 
     empty = SceneModel(exercise="", level="", has_object_states=False, mjcf="<mujoco/>")
@@ -33,7 +34,7 @@ def render() -> str:
 
     renderer = GL.glGetString(GL.GL_RENDERER).decode()
     endoscope.close()
-    return f"EGL on {renderer}"
+    return f"{BACK_ENDS[choose_back_end()].name} on {renderer}"
 
 
 def decode(path: str) -> str:

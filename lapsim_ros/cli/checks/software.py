@@ -10,20 +10,31 @@ from lapsim_ros.cli.checks.isolated import run_isolated
 from lapsim_ros.cli.checks.middleware import check_middleware
 from lapsim_ros.core import system
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.extras import require_extra
 from lapsim_ros.vision.model import find_model
 
 OPENCV = "opencv-contrib-python"  # What mediapipe asks for: a superset of the other three.
 _OPENCV_WHEELS = {OPENCV, f"{OPENCV}-headless", "opencv-python", "opencv-python-headless"}
+_EXTRAS = ("av", "gymnasium", "pyarrow")
+_NO_ROS = (
+    "this install has none, so run, stop, bench, and demo or replay in real time, do not work; "
+    "for those, install with ROS on Linux x86_64 (see docs/reference/install.md)"
+)
 
 
 def check_software() -> Iterator[Finding]:
     """Run every check in this module."""
-    yield examine("libraries", _libraries)
+    if sys.platform == "linux":
+        yield examine("libraries", _libraries)
     yield examine("OpenCV", lambda: single_opencv(sys.path))
     yield examine("hand model", _model)
-    yield from check_middleware()
+    yield check_extras()
     yield examine("rendering", _rendering)
-    yield check_display()
+    if system.built_with_ros():
+        yield from check_middleware()
+        yield check_display()
+    else:
+        yield Finding("ROS", Verdict.WARNING, _NO_ROS)
 
 
 def single_opencv(search_path: Iterable[str]) -> str:
@@ -46,6 +57,15 @@ def single_opencv(search_path: Iterable[str]) -> str:
     raise LapsimError(f"it is not installed; run `{sys.executable} -m pip install {OPENCV}`")
 
 
+def check_extras() -> Finding:
+    """Check for the libraries of the extras."""
+    try:
+        require_extra("learn,video", "making videos and datasets, or learning,", *_EXTRAS)
+    except LapsimError as error:
+        return Finding("extras", Verdict.WARNING, str(error))
+    return Finding("extras", Verdict.OK, "learn and video")
+
+
 def check_display() -> Finding:
     """Check that a window has somewhere to open."""
     if display := os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY"):
@@ -65,5 +85,7 @@ def _model() -> str:
 
 
 def _rendering() -> str:
-    fix = "run `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`, and unset MUJOCO_GL"
+    fix = "install the graphics card's own driver"
+    if sys.platform == "linux":
+        fix = "run `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`, and unset MUJOCO_GL"
     return run_isolated("lapsim_ros.cli.checks.probes:render", fix=fix)

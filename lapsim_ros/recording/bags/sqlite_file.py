@@ -3,6 +3,7 @@
 rosbags' reader misses what a killed recorder left in the journal, and fails on a `#` in the path.
 """
 
+import re
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
@@ -19,7 +20,9 @@ class SqliteFile:
 
     def __init__(self, path: Path, *, private: bool = False) -> None:
         self.summary = FileSummary(path)
-        self._uri = path.absolute().as_uri() + ("" if private else "?immutable=1")
+        # SQLite wants the host of a Windows share as part of the path.
+        uri = re.sub(r"^file://(?!/)", "file:////", path.absolute().as_uri())
+        self._uri = uri + ("" if private else "?immutable=1")
         self._channels: dict[int, Channel] = {}
         with self._database() as database:
             self._read_topics(database)

@@ -3,7 +3,6 @@
 rosbags' writers leave no message behind in that case.
 """
 
-import fcntl
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +12,7 @@ from mcap.writer import Writer
 
 from lapsim_ros.core.atomic_file import atomic_write
 from lapsim_ros.core.conversions.message_types import definition
+from lapsim_ros.recording.bags.folder_lock import lock_folder
 from lapsim_ros.recording.bags.format import (
     METADATA_FILE,
     NANOSECONDS,
@@ -40,7 +40,7 @@ class BagWriter:
         """Take the folder. A torn file there is mended, and its bytes are kept under `.torn`."""
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._lock: int | None = _lock(folder)
+        self._lock: int | None = lock_folder(folder)
         try:
             self._closed = [_mend(path) for path in storage_files(folder)]
             self._channels = {n: c for file in self._closed for n, c in file.channels.items()}
@@ -101,7 +101,7 @@ def write_bag(folder: Path, messages: Iterable[Message]) -> None:
 def is_being_written(folder: Path) -> bool:
     """Tell whether a living `BagWriter` has the folder."""
     try:
-        os.close(_lock(folder))
+        os.close(lock_folder(folder))
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
@@ -172,16 +172,3 @@ def _mend(path: Path) -> FileSummary:
             mended.abandon()
         path.rename(path.with_name(path.name + TORN_SUFFIX))
     return mended.summary
-
-
-def _lock(folder: Path) -> int:
-    """Return a descriptor that holds the folder until it is closed, or its process dies."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(descriptor)
-        raise
-    except OSError:
-        pass  # some network file systems have no locks, which is no reason not to record
-    return descriptor

@@ -2,9 +2,10 @@
 
 import importlib
 import os
+import platform
 from ctypes.util import find_library
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 
@@ -12,9 +13,20 @@ from lapsim_ros.core.errors import LapsimError
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader")
 _BACK_END_VARIABLES = ("MUJOCO_GL", "PYOPENGL_PLATFORM")
-_BACK_ENDS = {
-    "egl": ("EGL", "run `sudo apt install libegl1 libgl1 libgl1-mesa-dri`"),
-    "osmesa": ("OSMesa", "run `unset MUJOCO_GL PYOPENGL_PLATFORM`, so that EGL draws it"),
+
+
+class BackEnd(NamedTuple):
+    """A way to get a context, and what to do if it fails."""
+
+    name: str
+    fix: str
+
+
+BACK_ENDS = {
+    "egl": BackEnd("EGL", "run `sudo apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri`"),
+    "osmesa": BackEnd("OSMesa", "run `unset MUJOCO_GL PYOPENGL_PLATFORM`, so that EGL draws it"),
+    "cgl": BackEnd("CGL", "run it in a desktop session, and not in a virtual machine"),
+    "glfw": BackEnd("GLFW", "run it in a desktop session, with the graphics card's own driver"),
 }
 
 
@@ -46,7 +58,7 @@ def open_context() -> tuple[Any, Quality]:
         context.make_current()
         renderer = GL.glGetString(GL.GL_RENDERER).decode().lower()
     except Exception as error:  # PyOpenGL raises anything at all when a library is absent.
-        name, fix = _BACK_ENDS[back_end]
+        name, fix = BACK_ENDS[back_end]
         cause = " ".join(str(error).split())[:100]
         raise LapsimError(f"cannot draw the endoscope view with {name} ({cause}); {fix}") from error
     return context, SOFTWARE if any(name in renderer for name in _SOFTWARE_RENDERERS) else GPU
@@ -55,8 +67,13 @@ def open_context() -> tuple[Any, Quality]:
 def choose_back_end() -> str:
     """Tell MuJoCo how to draw, before its first import, and return the back end.
 
-    That is OSMesa where it is asked for and installed. The choices other than EGL need a window.
+    On Linux that is EGL, or OSMesa where it is asked for and installed; the others need a window.
+    Windows has nothing but GLFW's hidden window.
     """
+    if native := {"Darwin": "cgl", "Windows": "glfw"}.get(platform.system()):
+        os.environ["MUJOCO_GL"] = native
+        os.environ.pop("PYOPENGL_PLATFORM", None)
+        return native
     asked = {os.environ.get(name, "").strip().lower() for name in _BACK_END_VARIABLES}
     back_end = "osmesa" if "osmesa" in asked and find_library("OSMesa") else "egl"
     os.environ.update(dict.fromkeys(_BACK_END_VARIABLES, back_end))

@@ -98,7 +98,7 @@ class Endoscope:
         templates.filters["rgba"] = lambda colour: _numbers(palette.fractions(colour))
         ahead = np.subtract(description.camera_target, description.camera_position)
         right = np.cross(ahead, (0.0, 0.0, 1.0))
-        box = templates.from_string(_TEMPLATE.read_text()).render(
+        box = templates.from_string(_TEMPLATE.read_text("utf-8")).render(
             d=description,
             palette=palette,
             quality=self._quality,

@@ -4,8 +4,11 @@ The settings import this module, so it must load no library.
 """
 
 import importlib
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+from lapsim_ros.core.errors import LapsimError
 
 if TYPE_CHECKING:
     from lapsim_ros.vision.detection import Detection
@@ -39,8 +42,15 @@ class Detector(Protocol):
         """Release the networks."""
 
 
+def installed_detectors() -> list[str]:
+    """Return the back ends that can run here. MediaPipe does not exist for Linux on Arm."""
+    return [name for name in DETECTORS if name != "mediapipe" or find_spec("mediapipe")]
+
+
 def open_detector(name: str, model: Path) -> Detector:
     """Start a back end on a Hand Landmarker bundle, importing that back end's libraries alone."""
+    if name not in installed_detectors():
+        raise LapsimError(f"{name} is not installed, as on Linux on Arm; use --detector litert")
     module = importlib.import_module(f"{__name__}.{name}")
     detector: Detector = getattr(module, DETECTORS[name])(model)
     return detector
