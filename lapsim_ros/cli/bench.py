@@ -9,6 +9,7 @@ from pathlib import Path
 from lapsim_ros.cli.benchmark import table
 from lapsim_ros.cli.flags import add_options
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.extras import require_extra
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.runtime.options import options
 
@@ -29,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runs", default=1, metavar="N", help="Give the median of N (default: 1)")
     parser.add_argument(
         "--only",
-        choices=("graph", "page", "parts"),
-        help="`page` measures the graph too, to compare with; `parts` needs no video",
+        choices=("graph", "page", "parts", "learning"),
+        help="`page` measures the graph too, to compare with; the last two need no video",
     )
     add_options(parser, "run", ("detector",))
     parser.add_argument("--window", action="store_true", help="Draw the window, not just the view")
@@ -42,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     seconds = coerce("seconds", arguments.seconds, float, Rule(unit="s", low=1))
     runs = coerce("runs", arguments.runs, int, Rule(low=1))
     figures: dict[str, float] = {}
-    if arguments.only != "parts":
+    if arguments.only in (None, "graph", "page"):
         option = options("run")["detector"]
         video = _footage(arguments.video)
         detector = option.parameter.check(arguments.detector or option.default("run"))
@@ -53,6 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
 
         print("measuring each part alone", file=sys.stderr)
         figures |= measure_parts()
+    if arguments.only in (None, "learning"):
+        figures |= _environments(asked_for=arguments.only is not None)
     rounded = {name: round(value, 3) for name, value in figures.items()}
     print(json.dumps(rounded, indent=2) if arguments.json else "\n".join(table.lines(figures)))
     return 0
@@ -77,6 +80,20 @@ def _graph(
         measured.append(one)
     shared = [name for name in measured[0] if all(name in one for one in measured)]
     return {name: statistics.median(one[name] for one in measured) for name in shared}
+
+
+def _environments(*, asked_for: bool) -> dict[str, float]:
+    try:
+        require_extra("learn", "measuring the environments", "gymnasium")
+    except LapsimError as error:
+        if asked_for:
+            raise
+        print(f"leaving out the environments: {error}", file=sys.stderr)
+        return {}
+    from lapsim_ros.cli.benchmark.environments import measure_environments
+
+    print("measuring the environments", file=sys.stderr)
+    return measure_environments()
 
 
 def _browser(only: str | None) -> str | None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+from lapsim_ros.exercises.catalogue import SHORT_TASKS, TASKS, find_exercise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,9 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(_: argparse.Namespace) -> int:
     """Print a line for each."""
-    width = max(map(len, BUILT_IN))
-    for name in BUILT_IN:
+    width = max(map(len, TASKS))
+    for name in TASKS:
         exercise = find_exercise(name)
         levels = f" Levels: {', '.join(exercise.levels)}." * (len(exercise.levels) > 1)
-        print(f"{name:{width}}  {exercise.catalogue_line()}{levels}")
+        short = " For robot learning." * (name in SHORT_TASKS)
+        print(f"{name:{width}}  {exercise.catalogue_line()}{levels}{short}")
     return 0

@@ -1,13 +1,31 @@
-"""Help for a lab whose own exercise or task file goes wrong while it runs."""
+"""Load a lab's own exercise, task or policy file, and help when it goes wrong."""
 
+import importlib.util
+import re
+import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
 from typing import Any, get_args
 
 from lapsim_ros.core.errors import LapsimError
 
-MODULE_PREFIX = "lapsim_task_"  # of the name that such a file is loaded under
+_MODULE_NAME = re.compile(r"lapsim_(task|policy)_")  # how such a file's name as a module begins
+
+
+def import_file(path: Path, kind: str) -> ModuleType:
+    """Run a `task` or `policy` file as a module, or raise `LapsimError`."""
+    spec = importlib.util.spec_from_file_location(f"lapsim_{kind}_{path.stem}", path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise LapsimError(f"{path}: there is no such {kind} file; check the path")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:  # noqa: BLE001 - a lab's file may fail in any way
+        raise LapsimError(f"{path}: {_cause(error)}; fix the {kind} file") from None
+    return module
 
 
 @contextmanager
@@ -17,14 +35,19 @@ def errors_as_one_line() -> Iterator[None]:
         yield
     except Exception as error:
         places = [
-            f"{frame.f_code.co_filename}, line {line}"
+            (f"{frame.f_code.co_filename}, line {line}", named[1])
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if str(frame.f_globals.get("__name__")).startswith(MODULE_PREFIX)
+            if (named := _MODULE_NAME.match(str(frame.f_globals.get("__name__"))))
         ]
         if not places:
             raise
-        cause = error if isinstance(error, LapsimError) else f"{type(error).__name__}: {error}"
-        raise LapsimError(f"{places[-1]}: {cause}; fix the task file") from None
+        place, kind = places[-1]
+        raise LapsimError(f"{place}: {_cause(error)}; fix the {kind} file") from None
+
+
+def _cause(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    return text if isinstance(error, LapsimError) else f"{type(error).__name__}: {text}"
 
 
 def each(given: Any, kind: Any, method: str) -> list[Any]:

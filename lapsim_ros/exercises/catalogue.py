@@ -1,13 +1,11 @@
 """Find an exercise by name, or in a lab's own file."""
 
 import functools
-import importlib.util
 import pkgutil
-import sys
 from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError, suggest
-from lapsim_ros.core.task_files import MODULE_PREFIX
+from lapsim_ros.core.task_files import import_file
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.core.yaml_file import prefix_errors
 from lapsim_ros.exercises.exercise import Exercise
@@ -23,6 +21,14 @@ BUILT_IN = {
     "wire": "wire.exercise:Wire",
     "fls": "peg_transfer.fls:Fls",
 }
+# For robot learning. They are `--task` names too, but no menu offers them to a trainee.
+SHORT_TASKS = {
+    "reach": "short_tasks.reach:Reach",
+    "lift": "short_tasks.bar:Lift",
+    "place": "short_tasks.bar:Place",
+    "handoff": "short_tasks.bar:Handoff",
+}
+TASKS = BUILT_IN | SHORT_TASKS
 _FIRST_TASKS = ("beginner", "structured", "fls")  # A lab's `Task` file may have any later name.
 ANY_PEG_TASK = "structured"  # for the nodes to which they are all alike
 
@@ -36,9 +42,9 @@ def find_exercise(setting: str) -> type[Exercise]:
     """Return the exercise that a `--task` value names."""
     if setting.endswith(".py"):
         return _load(user_path(setting).absolute())
-    if (name := task_name(setting)) not in BUILT_IN:
-        raise LapsimError(f"there is no task '{setting}'; {suggest(name, BUILT_IN)}")
-    return as_exercise(pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name]}"))
+    if (name := task_name(setting)) not in TASKS:
+        raise LapsimError(f"there is no task '{setting}'; {suggest(name, TASKS)}")
+    return as_exercise(pkgutil.resolve_name(f"{__package__}.{TASKS[name]}"))
 
 
 def picture_of(task: str) -> Path | None:
@@ -75,25 +81,18 @@ def _load(path: Path) -> type[Exercise]:
     taken = LapsimError(f"{path}: results would pass for the built-in task's; rename the file")
     if path.stem.lower() in _FIRST_TASKS:
         raise taken
-    spec = importlib.util.spec_from_file_location(MODULE_PREFIX + path.stem, path)
-    if spec is None or spec.loader is None or not path.is_file():
-        raise LapsimError(f"{path}: there is no such task file; check the path")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:  # noqa: BLE001 - a lab's file may fail in any way
-        raise LapsimError(f"{path}: {type(error).__name__}: {error}; fix the task file") from None
+    module = import_file(path, "task")
     classes = [
         value
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Exercise | Task)
-        if value.__module__ == spec.name
+        if value.__module__ == module.__name__
     ]
     if len(classes) != 1:
         raise LapsimError(
             f"{path}: it defines {len(classes)} subclasses of Task or Exercise; define exactly one"
         )
-    if path.stem.lower() in BUILT_IN and issubclass(classes[0], Exercise):
+    if path.stem.lower() in TASKS and issubclass(classes[0], Exercise):
         raise taken
     with prefix_errors(str(path)):
         return as_exercise(classes[0])

@@ -17,6 +17,7 @@ from lapsim_ros.core.types.objects import DeformableState, Snapshot
 from lapsim_ros.core.types.scoring import Circle, Metric, Tint
 from lapsim_ros.core.types.task import EventKind, Goal, TaskStatus
 from lapsim_ros.exercises.event import Event
+from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.operator.move import Move
 from lapsim_ros.sim.mechanics import Mechanics, Setup, Start, layout_seed
 from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
@@ -116,6 +117,9 @@ class Exercise(ABC):
     has_dominant_side: ClassVar[bool] = False
     draws_objects_in: ClassVar[bool] = True  # between the jaws, in the assisted grasp
     keeps_its_layout: ClassVar[bool] = False  # unless `vary_layout` is set
+    steered_tools: ClassVar[tuple[Side, ...]] = tuple(Side)  # by a learning policy
+    episode_seconds: ClassVar[float] = 120.0  # for which such a policy may try
+    has_one_goal: ClassVar[bool] = False  # then meeting `objective` completes it
 
     @classmethod
     def exercise_name(cls) -> str:
@@ -177,6 +181,10 @@ class Exercise(ABC):
         from lapsim_ros.operator.demonstrator import MoveDemonstrator
 
         return MoveDemonstrator(self.demonstrate)
+
+    def objective(self, seen: Snapshot, status: TaskStatus) -> Objective:
+        """Return what to work towards now, judging by the screen alone."""
+        return Objective.of_moves(seen, each(self.demonstrate(seen, status), Move, "demonstrate"))
 
     def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
         """Yield the events of a step in which the tools may move."""

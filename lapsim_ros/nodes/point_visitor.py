@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+from lapsim_ros.control import readiness
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.ports import Ports
@@ -10,7 +11,7 @@ from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.health import Level
-from lapsim_ros.core.types.scene import Plant, Scene
+from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.reach import wording
 from lapsim_ros.reach.routes import Routes
 from lapsim_ros.reach.sequence import read_sequence
@@ -18,8 +19,6 @@ from lapsim_ros.reach.settings import PointVisitorSettings
 from lapsim_ros.reach.surface import BOARD
 from lapsim_ros.reach.surface_file import load_surface
 from lapsim_ros.reach.visit import STEP_SECONDS, Visit
-
-_SERVOS = "the servos to follow; enable them"
 
 
 class PointVisitorNode:
@@ -60,7 +59,7 @@ class PointVisitorNode:
         if not routes or not scene or self._ports.steady() - self._scene_at > COMMAND_LIFETIME:
             self._wait_for("the simulator")
             return
-        if awaited := _awaited(scene):
+        if awaited := readiness.awaited(scene):
             self._wait_for(awaited)
             # Commands that move nothing, since the referee goes LIVE on the first valid one.
             poses = {side: scene.tool(side).setpoint for side in Side}
@@ -75,7 +74,7 @@ class PointVisitorNode:
     def _wait_for(self, awaited: str) -> None:
         self._visit.interrupt()
         message = f"waiting for {awaited}"
-        if awaited == _SERVOS and message != self._ports.health.message:
+        if awaited == readiness.SERVOS and message != self._ports.health.message:
             self._ports.log(message)
         self._ports.report(Level.OK, message)
 
@@ -95,14 +94,6 @@ class PointVisitorNode:
 def _attempt_key(scene: Scene) -> tuple[int, int]:
     """Return what changes whenever the tools are put back to their starting poses."""
     return scene.simulator_id, scene.directive.attempt
-
-
-def _awaited(scene: Scene) -> str:
-    if any(
-        tool.plant is Plant.RIG and not tool.rig.following for tool in (scene.left, scene.right)
-    ):
-        return _SERVOS
-    return "" if scene.directive.motion_allowed else "the referee"
 
 
 def main() -> int:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_objects, place_of_scene
-from lapsim_ros.core.conversions.convert import message_type
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic, full_name
 from lapsim_ros.core.types.health import Level, NodeSettings
@@ -16,7 +15,8 @@ from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.recording.attempt_writer import AttemptRecording
-from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message, Qos
+from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message
+from lapsim_ros.recording.channels import channel_of
 from lapsim_ros.recording.ledger import LEDGER_TOPICS, attempt_of, json_object
 from lapsim_ros.recording.run_folder import attempt_folders, dated_folder, newest_dated_folder
 from lapsim_ros.recording.run_writer import Recording
@@ -31,7 +31,6 @@ T = TypeVar("T")
 
 FLUSH_PERIOD = 0.5  # s; with the time to take messages, this bounds what a kill can lose
 
-_LOSSLESS_DEPTH = 1000
 _RECOGNISE_SECONDS = 5.0  # to hear which simulator runs, before leaving older folders be
 _LONGEST_WAIT = 30.0  # s for the referee; what is held meanwhile takes memory
 _FOLLOWED = (topics.DIRECTIVE, *LEDGER_TOPICS)
@@ -114,7 +113,7 @@ class RecorderNode:
         if name not in self._topics:
             return
         if name not in self._channels:
-            self._channels[name] = Channel.of(name, message_type(topic.signal), [_offer(topic)])
+            self._channels[name] = channel_of(name, topic)
         now = round(self._ports.now() * NANOSECONDS)
         self.record(Message(now, self._channels[name], self._codec.encode(signal), now))
 
@@ -237,11 +236,6 @@ class RecorderNode:
         self._tell()
         self._recording.close(self._reason())
         self._reporter.shutdown()
-
-
-def _offer(topic: Topic[Any]) -> Qos:
-    depth = _LOSSLESS_DEPTH if topic.delivery is Delivery.LOSSLESS else 1
-    return Qos(transient_local=topic.delivery is not Delivery.NEWEST, depth=depth)
 
 
 def _write_report(folder: Path) -> Path:

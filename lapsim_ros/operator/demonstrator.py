@@ -83,6 +83,33 @@ class MoveDemonstrator:
             yield
 
 
+class ReactiveDemonstrator:
+    """Asks for each tool's move anew in every frame, so that what it does depends on the view."""
+
+    def __init__(self, plan: Callable[[Snapshot, TaskStatus], Iterable[Move]]) -> None:
+        self._plan = plan
+        self._moves: dict[Side, Move] = {}
+
+    def assign(
+        self,
+        view: View,
+        current: Mapping[Side, Any],  # noqa: ARG002
+        able: Collection[Side],  # noqa: ARG002
+    ) -> dict[Side, None]:
+        """Take the moves for this frame. Following them is the hands' one job."""
+        self._moves = {move.side: move for move in self._plan(view.seen, view.task)}
+        return dict.fromkeys(Side)
+
+    def perform(self, arm: Arm, _job: None) -> Movement:
+        """Head for the latest move's point, and work the jaws on the way."""
+        while True:
+            move = self._moves.get(arm.side) or Move(arm.side, arm.expected)
+            arm.aim(move.point, move.speed)
+            if move.jaw is not None:
+                arm.fingers.set_to(move.jaw)
+            yield
+
+
 def _make(arm: Arm, move: Move) -> Movement:
     target, fingers = arm.misjudged(lambda: move.point), arm.fingers
 

@@ -26,6 +26,11 @@ class Fingers:
         """Work the jaws towards an opening, 0..1, at a pace that takes `seconds` for all of it."""
         self._opening, self._seconds = opening, seconds
 
+    def set_to(self, opening: float) -> None:
+        """Work the jaws to an opening at once."""
+        self.aim_for(opening)
+        self.closure = self._wanted
+
     def close_within(self, seconds: float) -> None:
         """Close from wherever the fingers are, at a pace that takes `seconds` for the rest."""
         self.aim_for(0.0, seconds / max(1 - self.closure, _LARGEST_STEP))

@@ -16,7 +16,7 @@ from lapsim_ros.operator.trace import Trace
 _NUDGE = np.array([0.008, 0.008, 0.04, 0.35])  # m, m, m, rad: one trial movement of the hand
 _REACH = np.array([0.13, 0.11, 0.3, 1.1]) / _NUDGE  # from HOME, either way
 _HAND_SPEED = np.array([0.35, 0.35, 0.35, 3.0]) / _NUDGE  # a second
-_LEVERS = np.array([0.23, 0.23, 1.0, 0.02])  # m for each unit of a joint
+LEVERS = np.array([0.23, 0.23, 1.0, 0.02])  # m for each unit of a joint
 
 _URGENCY = 6.0  # 1/s: the share of the expected error that is removed each second
 _SMOOTHING = 0.05  # s for the arm to change its speed
@@ -55,7 +55,7 @@ class Steering:
 
     def watch(self, pose: Joints, seen_at: float, *, blocked: bool) -> None:
         """Note where the tool was, some time ago, and whether something was in its way."""
-        self.tool, self._seen_at = _LEVERS * pose[:AXES], seen_at
+        self.tool, self._seen_at = LEVERS * pose[:AXES], seen_at
         self._tool_trace.add(seen_at, self.tool)
         self._unseen_from = self._hand_trace.at(seen_at - self.lag)
         self._blocked_at = (self._blocked_at or (self._unseen_from, self.tool)) if blocked else None
@@ -74,7 +74,7 @@ class Steering:
 
     def expected_pose(self, jaw: float) -> Joints:
         """Return where the tool will be once the movements not seen yet have taken effect."""
-        yaw, pitch, insertion, roll = (self._expected() / _LEVERS).tolist()
+        yaw, pitch, insertion, roll = (self._expected() / LEVERS).tolist()
         return Joints(yaw, pitch, insertion, roll, jaw)
 
     def lag_since(self, start: float) -> float:
@@ -85,13 +85,13 @@ class Steering:
         """Move the hand to bring the tool towards a pose, at no more than `speed` m/s."""
         if self.learnt is None:
             return
-        error = _LEVERS * target[:AXES] - self._expected()
+        error = LEVERS * target[:AXES] - self._expected()
         if self._blocked_at:  # or the hand would push on and on, and take as long to come back
             hand, tool = self._blocked_at
             error -= _SLACK * (self.learnt.response @ (self._unseen_from - hand) - self.tool + tool)
         # Chasing jitter, which is gone by the time that it is seen, would only add to it.
         wanted = _URGENCY * error * np.abs(error) / np.hypot(error, _JITTER)
-        *excess, roll_excess = np.abs(wanted / (_USABLE_RATE * _LEVERS * max_rates[:AXES])).tolist()
+        *excess, roll_excess = np.abs(wanted / (_USABLE_RATE * LEVERS * max_rates[:AXES])).tolist()
         wanted[:ROLL] /= max(1.0, math.hypot(*wanted[:ROLL]) / speed, *excess)
         wanted[ROLL] /= max(1.0, roll_excess)
         self._drive(self.learnt.inverse @ wanted, seconds)

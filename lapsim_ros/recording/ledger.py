@@ -26,6 +26,8 @@ LEDGER_TOPICS = (
 LEFTOVERS = (TaskEvent, TaskMetrics, TaskResult, ObjectStates)
 VIRTUAL_OPERATOR = "virtual_operator"
 PLAYER = "player"
+TRAINER = "trainer"  # no node, but a program that steps `Trainer`
+PROGRAMS = frozenset((VIRTUAL_OPERATOR, "policy", TRAINER))  # which steer in place of a person
 
 # A change of these is no change to the attempt under way, and may name another person.
 _OF_THE_NEXT_ATTEMPT = ("referee.participant", "referee.task", "referee.level", "referee.input")
@@ -112,7 +114,7 @@ class Ledger:
             started_at=datetime.fromtimestamp(self._started, UTC).isoformat(
                 timespec="milliseconds"
             ),
-            simulated_operator=VIRTUAL_OPERATOR in self.settings,
+            simulated_operator=not PROGRAMS.isdisjoint(self.settings),
             replayed=PLAYER in self.settings,
             settings=dict(sorted(self.settings.items())),
             setting_changes=tuple(self.changes),

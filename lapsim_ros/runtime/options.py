@@ -75,6 +75,7 @@ _OPTIONS = (
     Option("rig", MODES, ("servo_bridge.rig",)),
     Option("enable_servos", _LIVE, ("servo_bridge.enable_at_start",)),
     _own("points", _RUN, "", Rule("Visit the points in this file, saved by `lapsim reach`")),
+    Option("policy", _RUN, ("policy.file",)),
     _own("crtk", _LIVE, False, Rule("Offer the CRTK topics for reading, whatever steers")),
     _own("intercept", _LIVE, False, Rule("Send the input's commands to */raw_command instead")),
     Option("out", MODES, ("recorder.out",)),

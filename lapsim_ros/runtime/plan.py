@@ -33,7 +33,8 @@ Sections = Mapping[str, Mapping[str, Any]]
 
 _CORE = tuple(name for name, node in table.TABLE.items() if node.always)
 _MAPPING = ("calibration", "command_mapper")
-_COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor")
+_COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor", "policy")
+_PLAY_THE_EXERCISE = ("simulator", "virtual_operator", "policy")
 _INPUTS = {
     "hands": ("camera", "hand_tracker", *_MAPPING),
     "keyboard": ("teleop",),
@@ -43,13 +44,16 @@ _INPUTS = {
 # No attempt begins until these have accepted their input, so a refusal leaves no empty run behind.
 _MAY_REFUSE = {
     "run": (
-        *("camera", "hand_tracker", "calibration", "point_visitor"),
+        *("camera", "hand_tracker", "calibration", "point_visitor", "policy"),
         *("servo_bridge", "viewer", "web"),
     ),
     "demo": ("servo_bridge", "web"),
     "replay": (),
 }
-_PATH_OPTIONS = ("config", "rig", "points", "task", "camera", "out", "run", "web_cert", "web_key")
+_PATH_OPTIONS = (
+    *("config", "rig", "points", "policy", "task", "camera", "out", "run"),
+    *("web_cert", "web_key"),
+)
 _NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -198,6 +202,8 @@ def _choose(
         for node, key in targets:
             sections[node][key] = chosen[name]
     _check_homes(chosen)
+    if chosen.get("policy"):
+        _check_policy(chosen)
     if chosen.get("points"):
         sections["point_visitor"]["points"] = chosen["points"]
         sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
@@ -208,9 +214,7 @@ def _exercise(task: str, here: list[str]) -> type[Exercise] | None:
     """Return the exercise if this host needs it. Only the referee needs a `Task` file."""
     if "referee" in here:
         return find_exercise(task)
-    if {"simulator", "virtual_operator"} & {*here} and (
-        not task.endswith(".py") or user_path(task).exists()
-    ):
+    if {*_PLAY_THE_EXERCISE} & {*here} and (not task.endswith(".py") or user_path(task).exists()):
         return find_exercise(task)
     return None
 
@@ -219,7 +223,7 @@ def _tell_the_exercise(
     exercise: type[Exercise], task: str, sections: dict[str, dict[str, Any]]
 ) -> None:
     """Give the other nodes the referee's exercise, at a level that it has."""
-    for node in ("simulator", "virtual_operator"):
+    for node in _PLAY_THE_EXERCISE:
         own = sections[node].get("exercise")
         if own and find_exercise(own).exercise_name() != exercise.exercise_name():
             raise LapsimError(
@@ -251,6 +255,18 @@ def _check_homes(values: Mapping[str, Any]) -> None:
             raise LapsimError(f"for '{name}' the path {error}") from None
 
 
+def _check_policy(chosen: Mapping[str, Any]) -> None:
+    if chosen["points"]:
+        raise LapsimError("--policy and --points would both steer; leave one out")
+    if "referee" in chosen["without"]:
+        raise LapsimError("a policy observes the referee's task; keep the referee in")
+    if not chosen["policy"].endswith(".py"):
+        raise LapsimError(
+            f"the policy {chosen['policy']} is no .py file; "
+            "write one whose act(observation) calls your model, as in docs/learn.md"
+        )
+
+
 def _check_out(out: str) -> None:
     """Refuse what could never be a folder. The recorder bears with a disk that may recover."""
     folder = user_path(out)
@@ -266,6 +282,8 @@ def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:
         graph = ["virtual_operator", *_MAPPING]
     elif chosen.get("points"):
         graph = ["point_visitor"]
+    elif chosen.get("policy"):
+        graph = ["policy"]
     else:
         graph = [*_INPUTS[chosen["input"]]]
         if chosen["camera"] == "topic" and "camera" in graph:
@@ -279,13 +297,14 @@ def _implied(
     """Return the parameters that follow from which nodes there are."""
     from lapsim_ros.sim.settings import REFERENCE_RATES
 
-    steering = "external" if chosen.get("points") else chosen.get("input", "hands")
+    by_program = chosen.get("points") or chosen.get("policy")
+    steering = "external" if by_program else chosen.get("input", "hands")
     implied: dict[str, dict[str, Any]] = {
         "simulator": {"wait_for_referee": "referee" in graph},
         "referee": {"wait_for_calibration": "calibration" in graph},
         "calibration": {"fist": chosen["jaw"] == "fist"},
         "viewer": {"input": steering},
-        "crtk_bridge": {"accept_commands": chosen.get("input") == "external"},
+        "crtk_bridge": {"accept_commands": chosen.get("input") == "external" and not by_program},
     }
     if "teleop" in graph:
         implied["teleop"] = {"device": steering}
@@ -295,7 +314,7 @@ def _implied(
         from lapsim_ros.hardware.rig_file import load_rig
 
         implied["simulator"]["rig_tools"] = load_rig(Path(chosen["rig"])).tools
-    if mode == "demo":
+    if mode == "demo" or (chosen.get("policy") and chosen["headless"]):
         implied["referee"]["exit_when_done"] = True
         if chosen["headless"] and not web:
             implied["referee"]["result_seconds"] = 0.5

@@ -14,7 +14,7 @@ from lapsim_ros.core.types.replay import ReplayAction, ReplayControl
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.recording.bags.format import NANOSECONDS
 from lapsim_ros.recording.bags.reader import Bag
-from lapsim_ros.recording.ledger import VIRTUAL_OPERATOR
+from lapsim_ros.recording.ledger import PROGRAMS, VIRTUAL_OPERATOR
 from lapsim_ros.recording.replay.contents import choose_source, recorded_settings
 from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.replay.watch import Watch
@@ -67,7 +67,7 @@ class Playback:
         ports.on_shutdown(bag.close)
         advance = Watch(bag, PlayerSettings()).connect(ports)
         ports.every(_WATCH_PERIOD, lambda: advance(_WATCH_PERIOD))
-        playback._situation.simulated = VIRTUAL_OPERATOR in recorded_settings(bag)
+        playback._situation.simulated = not PROGRAMS.isdisjoint(recorded_settings(bag))
         start = ReplayControl(ReplayAction.SEEK, _goes_live_at(bag))
         ports.publisher(topics.REPLAY_CONTROL).publish(start)
         return playback

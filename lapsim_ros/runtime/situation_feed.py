@@ -10,7 +10,7 @@ from lapsim_ros.core.topics import Delivery, Topic
 from lapsim_ros.core.types.choice import ANY_INPUT, TaskChoice
 from lapsim_ros.core.types.health import NodeSettings
 from lapsim_ros.core.types.servos import BridgeState, ServoState
-from lapsim_ros.recording.ledger import VIRTUAL_OPERATOR, json_object
+from lapsim_ros.recording.ledger import PROGRAMS, json_object
 from lapsim_ros.runtime.heartbeat_monitor import HeartbeatMonitor
 from lapsim_ros.ui.situation import Situation
 
@@ -69,7 +69,7 @@ class SituationFeed:
     def _on_node_settings(self, settings: NodeSettings) -> None:
         self._notice_restart(settings)
         self._situation.settings[settings.node] = json_object(settings.values)
-        self._situation.simulated |= settings.node == VIRTUAL_OPERATOR
+        self._situation.simulated |= settings.node in PROGRAMS
 
     def _notice_restart(self, settings: NodeSettings) -> None:
         """A node may be back before it is missed; only a new process repeats its settings."""
@@ -84,4 +84,4 @@ class SituationFeed:
         situation.problems = tuple(
             problem for problem in self._heartbeats.problems() if problem.node != self._ports.name
         )
-        situation.simulated |= self._heartbeats.heard(VIRTUAL_OPERATOR)
+        situation.simulated |= any(map(self._heartbeats.heard, PROGRAMS))

@@ -25,6 +25,7 @@ TABLE = {
     "teleop": Node("control.teleop_settings:TeleopSettings"),
     "crtk_bridge": Node("hardware.crtk_settings:CrtkBridgeSettings"),
     "point_visitor": Node("reach.settings:PointVisitorSettings"),
+    "policy": Node("learning.settings:PolicySettings"),
     "player": Node("recording.replay.settings:PlayerSettings"),
     "simulator": Node("sim.settings:SimulatorSettings", always=True),
     "servo_bridge": Node("hardware.bridge_settings:ServoBridgeSettings", real_time=True),

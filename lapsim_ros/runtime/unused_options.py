@@ -45,16 +45,22 @@ def _reason(node: str, mode: str, chosen: Mapping[str, Any]) -> str:
         return "without --web"
     if mode == "replay":
         return "in this replay; --from chooses what is computed again"
-    return "with --points" if chosen.get("points") else f"with --input {chosen.get('input')}"
+    return f"with {_steering_program(chosen) or '--input ' + chosen.get('input', '')}"
+
+
+def _steering_program(chosen: Mapping[str, Any]) -> str:
+    """Return the flag that puts a program in the input's place, if one does."""
+    return next((f"--{name}" for name in ("points", "policy") if chosen.get(name)), "")
 
 
 def _overruled(name: str, chosen: Mapping[str, Any], graph: Collection[str]) -> str:
     """Word why an option does nothing although its node runs; empty if it does something."""
     task = "structured" if chosen.get("points") else chosen["task"]
+    program = _steering_program(chosen)
     filmed = "camera" in graph or "hand_tracker" in graph
     causes = {
         "task": task != chosen["task"] and "since --points always plays the structured task",
-        "input": chosen.get("points") and "since --points steers the tools",
+        "input": program and f"since {program} steers the tools",
         "record_camera": not filmed and "unless a node of yours publishes camera/image_raw",
         "image_topic": "hand_tracker" not in graph and "unless the replay is --from camera",
     }

@@ -35,7 +35,7 @@ class WebPlan:
         if "web" in chosen["without"]:
             return None
         inputs: tuple[str, ...] = ()
-        if mode == "run" and not chosen["points"]:
+        if mode == "run" and not (chosen["points"] or chosen["policy"]):
             if chosen["input"] == "keyboard":
                 inputs = ("keyboard",)
             elif chosen["input"] == "hands" and not flags.get("camera"):

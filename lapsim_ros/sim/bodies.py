@@ -1,5 +1,7 @@
 """The MuJoCo simulation of one attempt, in the trainer's own terms."""
 
+import copy
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Mapping
@@ -59,10 +61,9 @@ class Bodies:
     def __init__(self, start: Start) -> None:
         self.boxes, self.start_poses = start.boxes, start.poses
         self.names = exercise_model.free_bodies(start.mjcf)
-        box = physics_xml(start.boxes, self.names)
-        self.model = model = compile_model(exercise_model.joined(box, start.mjcf))
+        compiled, self._parts = _compiled(physics_xml(start.boxes, self.names), start.mjcf)
+        self.model = model = copy.copy(compiled)
         self.data = data = mujoco.MjData(model)
-        self._parts = [_part_of(model, geom, self.names) for geom in range(model.ngeom)]
         self._geoms = [
             [geom for geom, part in enumerate(self._parts) if part.body == body]
             for body in range(len(self.names))
@@ -230,6 +231,14 @@ class Bodies:
                 point, force = Point(*position), float(forces[address])
                 points += [ContactPoint(a, b, point, force), ContactPoint(b, a, point, force)]
         return points
+
+
+@functools.lru_cache(maxsize=1)
+def _compiled(box: str, exercise: str) -> tuple[mujoco.MjModel, tuple[Part, ...]]:
+    """Return a model to copy, and its geoms' parts. An attempt is set up several times over."""
+    model = compile_model(exercise_model.joined(box, exercise))
+    names = exercise_model.free_bodies(exercise)
+    return model, tuple(_part_of(model, geom, names) for geom in range(model.ngeom))
 
 
 def _coordinates(poses: Mapping[Side, Joints]) -> list[float]:

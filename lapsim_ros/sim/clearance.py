@@ -1,5 +1,7 @@
 """Distances from the tools to all that bounds them, measured in a MuJoCo model of their own."""
 
+import copy
+import functools
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -52,7 +54,7 @@ class Clearances:
             *((Limit.WORKSPACE, plane) for plane in workspace_planes(description)),
             *((Limit.VIEW, plane) for plane in view_planes(description)),
         ]
-        self._model = mujoco.MjModel.from_xml_string(_model_xml(boxes, self._planes))
+        self._model = copy.copy(_compiled(_model_xml(boxes, self._planes)))
         self._data = mujoco.MjData(self._model)
         self._qpos = self._data.qpos
         self._loads: dict[Side, Load | None] = dict.fromkeys(Side)
@@ -116,7 +118,12 @@ class Clearances:
         ]
 
     def _id(self, geom: str) -> int:
-        return int(self._model.geom(geom).id)
+        return int(mujoco.mj_name2id(self._model, mujoco.mjtObj.mjOBJ_GEOM, geom))
+
+
+@functools.lru_cache(maxsize=1)
+def _compiled(xml: str) -> mujoco.MjModel:
+    return mujoco.MjModel.from_xml_string(xml)
 
 
 def _model_xml(boxes: Mapping[Side, Description], planes: list[tuple[Limit, Plane]]) -> str:

@@ -7,6 +7,7 @@ stop only a step after it is passed, which is too late for a jaw that springs op
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import mujoco
 
@@ -37,15 +38,16 @@ class JawRelief:
 
     def step(self, data: mujoco.MjData, physics_steps: int) -> None:
         """Run the physics."""
-        qpos = data.qpos
+        model, step = self._model, mujoco.mj_step
+        qpos: Any = memoryview(data.qpos)  # which gives plain floats, and so is quicker to index
         for _ in range(physics_steps):
             if data.ncon or self._steps_left:
                 self._step_in_contact(data)
             else:
-                mujoco.mj_step(self._model, data)
+                step(model, data)
             for jaws, widest in self._stops:
                 if qpos[jaws] > widest:
-                    qpos[jaws : jaws + 2] = widest
+                    qpos[jaws] = qpos[jaws + 1] = widest
                     self.has_acted = True
 
     def _step_in_contact(self, data: mujoco.MjData) -> None:

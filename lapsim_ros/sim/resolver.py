@@ -4,6 +4,9 @@ A move is cut into substeps too short to pass through anything. A substep that m
 along it, by giving way in insertion. One that is still blocked is tried joint by joint, and each
 blocked joint is bisected up to the obstacle. A gap that is already negative, as with a rig that was
 left outside the workspace, may stay as it is or improve.
+
+Nothing can pass through a plane, so with `coarse_walls` a move that can meet only planes is made in
+one piece. It keeps the same constraints, but may come to rest at another place on them.
 """
 
 import itertools
@@ -15,7 +18,7 @@ from typing import NamedTuple
 
 from lapsim_ros.core.geometry.kinematics import shaft_direction
 from lapsim_ros.core.geometry.view import CLEARANCE, dot
-from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.core.types.basics import Joints, Side, clip
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.model import Tool, with_tools
 from lapsim_ros.core.types.scene import Contact, Limit, Obstacle
@@ -34,6 +37,7 @@ LEASH = Joints(0.03, 0.03, 0.006, 0.6, math.inf)
 _OUTSIDE = 0.001  # m; less than this is a servo's own error
 _TOLERANCE = 1e-10  # m
 _TOUCHING = 1e-5  # m; bisection ends nearer than this
+_INTERPOLATIONS = 4
 _SLANTS = tuple(0.25**power for power in range(5))  # of a substep's swing
 _JOINT_ORDER = ("jaw", "roll", "yaw", "pitch", "insertion")
 _OBSTACLES = {Limit.BOARD: Obstacle.BOARD, Limit.OTHER_TOOL: Obstacle.TOOL}
@@ -68,13 +72,14 @@ class _Move:
     leashed: bool
     pairs: list[Pair]  # those near enough to matter
     floors: list[float]  # m; the least gap allowed for each of them
+    give: float = SUBSTEP  # m by which insertion may give way in one substep
     stuck: bool = False  # a further substep would get nowhere
 
 
 def approach(start: Joints, target: Joints, most: Joints) -> Joints:
     """Move each joint towards its target, by no more than `most`."""
     spans = zip(start, target, most, strict=True)
-    return Joints._make([min(max(goal, value - step), value + step) for value, goal, step in spans])
+    return Joints._make([clip(goal, value - step, value + step) for value, goal, step in spans])
 
 
 class Resolver:
@@ -87,7 +92,9 @@ class Resolver:
         *,
         tools: tuple[Tool, ...] = (),
         untangle: bool = True,
+        coarse_walls: bool = False,
     ) -> None:
+        self._coarse_walls = coarse_walls
         self.has_untangled = False  # in the last call
         self._untangles = untangle and not rigs  # only simulated contact keeps tools apart then
         self._boxes = with_tools(description, tools)
@@ -170,6 +177,13 @@ class Resolver:
                 self._clearances.place(move.side, move.pose)
         if not (moves := [move for move in moves if move.pose != move.goal]):
             return
+        if self._coarse_walls and all(pair.normal for move in moves for pair in move.pairs):
+            for move in moves:
+                self._slide_at_once(move)
+        else:
+            self._slide_in_substeps(moves)
+
+    def _slide_in_substeps(self, moves: list[_Move]) -> None:
         count = max(1, *(math.ceil(move.travel / SUBSTEP) for move in moves))
         # A hair more than an equal share, so that rounding cannot leave a tool short of its goal.
         share = (1 + 1e-9) / count
@@ -187,6 +201,33 @@ class Resolver:
                 if not move.stuck:  # it may have made way for the other tool
                     for other in moves:
                         other.stuck = other.stuck and all(pair.normal for pair in other.pairs)
+
+    def _slide_at_once(self, move: _Move) -> None:
+        move.give = math.inf
+        if pose := self._admit(move, move.goal):
+            move.pose = pose
+            return
+        slacks = self._slacks(move, move.pose)
+        for joint in _JOINT_ORDER:
+            if (wanted := getattr(move.goal, joint)) != getattr(move.pose, joint):
+                slacks = self._move_up_to_planes(
+                    move, move.pose._replace(**{joint: wanted}), slacks
+                )
+        self._clearances.place(move.side, move.pose)
+
+    def _move_up_to_planes(self, move: _Move, end: Joints, slacks: list[float]) -> list[float]:
+        """Go towards `end`, and return the slacks there. They change almost linearly on the way."""
+        for _ in range(_INTERPOLATIONS):
+            ahead = self._slacks(move, end)
+            crossed = [(now, then) for now, then in zip(slacks, ahead, strict=True) if then < 0]
+            if not crossed:
+                move.pose = end
+                return ahead
+            share = min((now - _TOUCHING / 2) / (now - then) for now, then in crossed)
+            if share <= 0:
+                break
+            end = Joints._make([a + share * (b - a) for a, b in zip(move.pose, end, strict=True)])
+        return slacks
 
     def _substep(self, move: _Move, wanted: Joints) -> None:
         if pose := self._admit(move, wanted):
@@ -257,11 +298,11 @@ class Resolver:
         if min(slacks, default=0.0) >= 0 and low <= pose.insertion <= high:
             return pose
         low, high = (
-            max(low, move.pose.insertion - SUBSTEP),
-            min(high, move.pose.insertion + SUBSTEP),
+            max(low, move.pose.insertion - move.give),
+            min(high, move.pose.insertion + move.give),
         )
         for pair, slack in zip(move.pairs, slacks, strict=True):
-            if not pair.normal or slack > 2 * SUBSTEP:
+            if not pair.normal or slack > 2 * move.give:
                 continue
             slope = dot(pair.normal, shaft)
             if slope > _TOLERANCE:

@@ -36,7 +36,13 @@ class Session:
         self._tools = exercise(self.setup).hand_tools()
         self._boxes = with_tools(description, self._tools)
         self._rigs = [side for side in Side if side in settings.rig_tools]
-        self._resolver = Resolver(description, self._rigs, tools=self._tools, untangle=relieve_jaws)
+        self._resolver = Resolver(
+            description,
+            self._rigs,
+            tools=self._tools,
+            untangle=relieve_jaws,
+            coarse_walls=settings.coarse_walls,
+        )
         self._inputs = StepInputs(physics_steps=1)
         self._step = 0
         self._resolved = {side: Resolution(description.neutral(side)) for side in Side}
@@ -73,7 +79,7 @@ class Session:
         self._resolve(inputs)
         if send:
             for side in Side:
-                send(side, self._setpoint(side))
+                send(side, self.setpoint(side))
         if inputs.directive.motion_allowed:
             drives = {side: Drive(self._felt_pose(side), self._opening(side)) for side in Side}
             self._openings = {side: drive.opening for side, drive in drives.items()}
@@ -81,6 +87,15 @@ class Session:
             self._reading = self._mechanics.read()
         self._step = self._step + 1 if inputs.step is None else inputs.step
         return self._snapshot()
+
+    def setpoint(self, side: Side) -> ToolCommand:
+        """Return the last step's setpoint, as a rig gets it."""
+        tool = self._inputs.tool(side)
+        stamp, source = tool.command.stamp, f"simulator/{self._inputs.simulator_id}"
+        if side in self._rigs and not tool.rig.valid:
+            return ToolCommand.hold(stamp=stamp, source=source)
+        fractions = self.description.to_fractions(self._resolved[side].pose)
+        return ToolCommand.of(fractions, stamp=stamp, source=source)
 
     def _resolve(self, inputs: StepInputs) -> None:
         previous, self._inputs = self._inputs, inputs
@@ -90,7 +105,7 @@ class Session:
                 self._rig_poses[side] = rig.joints
         new_attempt = (directive.attempt, directive.start_seats) != self._attempt
         first_move = directive.motion_allowed and (new_attempt or not self._has_moved)
-        if new_attempt or first_move:
+        if new_attempt or (first_move and self._rigs):  # Only a rig can have moved since.
             self._start_attempt(directive)
         for side in self._rigs:
             if first_move or not (_follows(previous, side) and _follows(inputs, side)):
@@ -172,14 +187,6 @@ class Session:
 
     def _is_parked(self, side: Side) -> bool:
         return side in self._rigs and not _follows(self._inputs, side)
-
-    def _setpoint(self, side: Side) -> ToolCommand:
-        tool = self._inputs.tool(side)
-        stamp, source = tool.command.stamp, f"simulator/{self._inputs.simulator_id}"
-        if side in self._rigs and not tool.rig.valid:
-            return ToolCommand.hold(stamp=stamp, source=source)
-        fractions = self.description.to_fractions(self._resolved[side].pose)
-        return ToolCommand.of(fractions, stamp=stamp, source=source)
 
     def _tool_state(self, side: Side) -> ToolState:
         tool, reading = self._inputs.tool(side), self._reading.tools[side]

@@ -66,5 +66,8 @@ class SimulatorSettings:
     rig_tools: tuple[str, ...] = param(
         (), "The tools whose measured pose comes from a rig", choices=("left", "right")
     )
+    coarse_walls: bool = param(
+        False, "Slide along the walls in one piece a step, which is quicker and less exact"
+    )
     max_rates: RateSettings = field(default_factory=RateSettings)
     box: BoxSettings = field(default_factory=BoxSettings)

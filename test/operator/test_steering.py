@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lapsim_ros.core.types.basics import Joints
-from lapsim_ros.operator.steering import _LEVERS, Steering
+from lapsim_ros.operator.steering import LEVERS, Steering
 from lapsim_ros.operator.tool_response import ToolResponse, is_steerable
 
 FRAME, DELAY = 1 / 30, 6  # s; frames until the screen registers
@@ -26,7 +26,7 @@ class Plant:
             now = len(self._hands) * FRAME
             self._hands.append(steering.hand)
             steering.remember_hand(now)
-            pose = self._gain * RESPONSE @ self._hands[-1 - self._late] / _LEVERS
+            pose = self._gain * RESPONSE @ self._hands[-1 - self._late] / LEVERS
             blocked = pose[2] > self._wall
             pose[2] = min(pose[2], self._wall)
             steering.watch(Joints(*pose, 0.0), now - DELAY * FRAME, blocked=blocked)

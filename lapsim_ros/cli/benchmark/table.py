@@ -60,6 +60,15 @@ _FIGURES = (
     _Figure("endoscope_frame_ms", "endoscope picture, ms", most=15),
     _Figure("reach_map_ms", "reach map, ms", most=1000),
     *(
+        _Figure(
+            f"{task.lower()}_{action}_steps_per_cpu_second",
+            f"{task}, {action}: steps a CPU second",
+            least=least,
+        )
+        for task, least in (("Reach", 1000), ("Lift", 500))
+        for action in ("tip", "joints")
+    ),
+    *(
         figure
         for family in FAMILIES
         for figure in (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lapsim_ros.core.types.basics import Joints, Point, Side
+from lapsim_ros.core.types.basics import Joints, Point, Side, clip
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,15 +51,20 @@ class Description:
 
     def to_joints(self, fractions: Joints) -> Joints:
         """Turn five 0..1 fractions into a pose."""
-        spans = zip(fractions, self.low, self.high, strict=True)
-        return Joints(*(low + fraction * (high - low) for fraction, low, high in spans))
+        return Joints._make(map(_value_at, fractions, self.low, self.high))
 
     def to_fractions(self, pose: Joints) -> Joints:
         """Turn a pose into five fractions, clipped to 0..1."""
-        spans = zip(self.clamp(pose), self.low, self.high, strict=True)
-        return Joints(*((value - low) / (high - low) for value, low, high in spans))
+        return Joints._make(map(_fraction_of, pose, self.low, self.high))
 
     def clamp(self, pose: Joints) -> Joints:
         """Bring a pose inside the joint ranges."""
-        spans = zip(pose, self.low, self.high, strict=True)
-        return Joints(*(min(max(value, low), high) for value, low, high in spans))
+        return Joints._make(map(clip, pose, self.low, self.high))
+
+
+def _value_at(fraction: float, low: float, high: float) -> float:
+    return low + fraction * (high - low)
+
+
+def _fraction_of(value: float, low: float, high: float) -> float:
+    return (clip(value, low, high) - low) / (high - low)

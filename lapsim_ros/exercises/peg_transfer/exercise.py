@@ -1,6 +1,7 @@
 """Peg transfer as an exercise, whose rules are a `Task`."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,9 +12,10 @@ from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scoring import Metric
-from lapsim_ros.core.types.task import EVERY_RING_LOST, EventKind, Goal
+from lapsim_ros.core.types.task import EVERY_RING_LOST, EventKind, Goal, TaskStatus
 from lapsim_ros.exercises.event import Event
 from lapsim_ros.exercises.exercise import Exercise
+from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.peg_transfer.beginner import Beginner
 from lapsim_ros.exercises.peg_transfer.early_moves import EarlyMoves
 from lapsim_ros.exercises.peg_transfer.layout import varied
@@ -80,6 +82,23 @@ class PegTransfer(Exercise):
         from lapsim_ros.exercises.peg_transfer.skills import RingDemonstrator
 
         return RingDemonstrator()
+
+    def objective(self, seen: Snapshot, status: TaskStatus) -> Objective:
+        """Bring a ring to the nearest peg that it may go on: a held ring, or else the nearest."""
+        rings, seats = seen.scene.rings, self.description.seats
+
+        def to_grasp(goal: Goal) -> float:
+            ring, sides = rings[goal.ring], [goal.pick_with] if goal.pick_with else Side
+            reaches = (math.dist(seen.tool(Side(side)).contact, ring.position) for side in sides)
+            return 0.0 if ring.holders else min(reaches)
+
+        goals = [goal for goal in status.goals if goal.seats and goal.ring < len(rings)]
+        if not goals:
+            return Objective.of_moves(seen, ())
+        goal = min(goals, key=to_grasp)
+        ring = rings[goal.ring].position
+        peg = min((seats[seat] for seat in goal.seats), key=lambda peg: math.dist(ring, peg))
+        return Objective(ring, peg, to_grasp(goal) + math.dist(ring, peg))
 
     def starts(self, seen: Snapshot) -> bool:
         """Ask the task."""

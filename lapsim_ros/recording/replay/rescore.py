@@ -18,7 +18,7 @@ from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import Metric, TaskMetrics
 from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult, TaskStatus, Trial
 from lapsim_ros.core.versions import versions
-from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise, task_name
+from lapsim_ros.exercises.catalogue import TASKS, find_exercise, task_name
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message, Qos
 from lapsim_ros.recording.ledger import PLAYER
 from lapsim_ros.recording.replay.settings import PlayerSettings
@@ -226,7 +226,7 @@ class Rescorer:
         task = saved.result.trial.task
         if task == task_name(self._referee.task):
             task = self._referee.task
-        elif task not in BUILT_IN:
+        elif task not in TASKS:
             raise LapsimError(
                 f"a later launch in {self._bag.path} played the task file {task}, and a bag may "
                 "not run code; record each launch in a bag of its own"

@@ -2,8 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lapsim_ros.ui.endoscope.board_texture import Pixels
 from lapsim_ros.ui.endoscope.graphics import Quality, open_context
@@ -37,26 +39,37 @@ class View:
         """Return RGB pixels that fit in `room` (width, height); the same array until a change."""
         if (view := scene_view(self._situation, aids=self._situation.aids)) is None:
             return None
-        description, model = replace(view.description, stamp=0.0), view.model
-        if self._endoscope is None or self._built_for != (description, model):
-            self.close()
-            built = self._gl_thread.submit(Endoscope, description, model, self._quality)
-            self._endoscope = built.result()
-            self._built_for = (description, model)
-        poses = _poses(view)
+        endoscope, description, poses = self._endoscope_for(view), view.description, _poses(view)
         shown = (poses, view.objects.deformables, view.tints, view.circles, view.aids, room)
         if shown != self._shown and np.isfinite(poses).all():
             width = min(room[0], round(room[1] * description.camera_aspect))
             size = (width, round(width / description.camera_aspect))
-            self._picture = self._gl_thread.submit(self._endoscope.render, view, size).result()
+            self._picture = self._gl_thread.submit(endoscope.render, view, size).result()
             self._shown = shown
         return self._picture
+
+    def render(self, size: tuple[int, int], *, depth: bool = False) -> NDArray[Any]:
+        """Return a new picture of exactly `size`: RGB, or metres along the optical axis."""
+        view = scene_view(self._situation, aids=self._situation.aids and not depth)
+        assert view is not None, "the caller has yet to hear the simulator"
+        endoscope = self._endoscope_for(view)
+        draw = endoscope.render_depth if depth else endoscope.render
+        return np.asarray(self._gl_thread.submit(draw, view, size).result())
 
     def close(self) -> None:
         """Release the renderer, if there is one."""
         if self._endoscope:
             self._gl_thread.submit(self._endoscope.close).result()
         self._endoscope = self._shown = None
+
+    def _endoscope_for(self, view: SceneView) -> Endoscope:
+        description, model = replace(view.description, stamp=0.0), view.model
+        if self._endoscope is None or self._built_for != (description, model):
+            self.close()
+            built = self._gl_thread.submit(Endoscope, description, model, self._quality)
+            self._endoscope = built.result()
+            self._built_for = (description, model)
+        return self._endoscope
 
 
 def _poses(view: SceneView) -> list[float]:

@@ -1,0 +1,1 @@
+"""Single skills that take a second or two, for robot learning."""

@@ -1,0 +1,1 @@
+"""What a learning policy sees and does, in the Gymnasium environments and on the real graph."""

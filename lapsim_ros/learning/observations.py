@@ -1,0 +1,97 @@
+"""What a policy is told. It all follows from topics, so the real graph can tell the same."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapsim_ros.core.types.basics import Point, Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.core.types.task import TaskStatus
+from lapsim_ros.exercises.exercise import Exercise
+from lapsim_ros.exercises.objective import Objective
+from lapsim_ros.exercises.peg_transfer.marks import objects_of
+
+KINDS = ("state", "pixels", "goal")
+IMAGE_SIZE = (128, 96)
+# Lengths are in decimetres, in which the board is about 1 wide: networks need no other scaling.
+LENGTH_UNIT = 0.1  # m
+BOUND = 10.0  # of every value of a state or a goal
+
+Vector = NDArray[np.float32]
+
+
+class Moment(NamedTuple):
+    """One step of an attempt."""
+
+    seen: Snapshot
+    status: TaskStatus
+    objective: Objective
+
+
+class Observer:
+    """Observes one attempt, with an instance of its exercise that nothing else uses."""
+
+    def __init__(self, kind: str, exercise: Exercise, render: Callable[[], NDArray[Any]]) -> None:
+        self._kind = kind
+        self._exercise = exercise
+        self._box: Description = exercise.description
+        self._render = render
+
+    def moment(self, seen: Snapshot, status: TaskStatus) -> Moment:
+        """Return a step, with what is to be done in it."""
+        return Moment(seen, status, self._exercise.objective(seen, status))
+
+    def observe(self, moment: Moment) -> Vector | dict[str, NDArray[Any]]:
+        """Return a new observation."""
+        if self._kind == "pixels":
+            return {"pixels": self._render(), "agent_pos": _vector(self._joints(moment.seen))}
+        state = _vector(self._state(moment))
+        if self._kind == "state":
+            return state
+        achieved, desired = map(_vector, self._goals(moment))
+        return {"observation": state, "achieved_goal": achieved, "desired_goal": desired}
+
+    def _joints(self, seen: Snapshot) -> list[float]:
+        fractions = self._box.to_fractions
+        return [*fractions(seen.scene.left.measured), *fractions(seen.scene.right.measured)]
+
+    def _state(self, moment: Moment) -> list[float]:
+        seen, status, (point, goal, *_) = moment
+        bodies = seen.objects.bodies or objects_of(seen.scene).bodies
+        values = self._joints(seen)
+        for side in Side:
+            values += self._place(seen.tool(side).contact)
+            values += (seen.holds(side), any(side in body.in_reach_of for body in bodies))
+        values += self._place(goal)
+        values += ((to - at) / LENGTH_UNIT for to, at in zip(goal, point, strict=True))
+        values.append(progress(status))
+        for body in bodies:
+            values += (*self._place(body.position), *body.orientation)
+            values += (side in body.holders for side in Side)
+        for deformable in seen.objects.deformables:
+            for particle in np.reshape(deformable.points, (-1, 3)).tolist():
+                values += self._place(Point(*particle))
+        return values
+
+    def _goals(self, moment: Moment) -> tuple[list[float], list[float]]:
+        if not self._exercise.has_one_goal:
+            return [progress(moment.status)], [1.0]
+        point, goal, _, conditions = moment.objective
+        return [*self._place(point), *conditions], [*self._place(goal), *[1.0] * len(conditions)]
+
+    def _place(self, point: Point) -> list[float]:
+        origin = self._box.board_top
+        return [(at - zero) / LENGTH_UNIT for at, zero in zip(point, origin, strict=True)]
+
+
+def progress(status: TaskStatus) -> float:
+    """Return the share of the task that is done. One with no total is done at its first count."""
+    totals = status.totals
+    return min(totals.objects_completed / max(totals.objects_total, 1), 1.0)
+
+
+def _vector(values: list[float]) -> Vector:
+    return np.array(values, np.float32).clip(-BOUND, BOUND)

@@ -1,0 +1,13 @@
+"""Parameters of the `policy` node."""
+
+from dataclasses import dataclass
+
+from lapsim_ros.core.parameters import param
+
+
+@dataclass(frozen=True)
+class PolicySettings:
+    """Which policy steers."""
+
+    file: str = param("", "A .py file whose act(observation) steers the tools, in place of hands")
+    exercise: str = param("", "An exercise or .py file; empty for peg transfer")
