@@ -103,3 +103,12 @@ def test_the_advice_fits_the_back_end_that_failed(monkeypatch, library, fix):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(LapsimError, match=fix):
         graphics.open_context()
+
+
+@pytest.mark.parametrize(("system", "back_end"), [("Darwin", "cgl"), ("Windows", "glfw")])
+def test_a_system_without_egl_draws_its_own_way(monkeypatch, system, back_end):
+    monkeypatch.setattr(graphics.platform, "system", lambda: system)
+    monkeypatch.setenv("MUJOCO_GL", "egl")
+    monkeypatch.setenv("PYOPENGL_PLATFORM", "egl")
+    assert graphics.choose_back_end() == os.environ["MUJOCO_GL"] == back_end
+    assert "PYOPENGL_PLATFORM" not in os.environ
