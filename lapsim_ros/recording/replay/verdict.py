@@ -10,6 +10,7 @@ from lapsim_ros.core.versions import versions
 from lapsim_ros.recording.replay.rescore import Rescored
 
 _HISTORIES = ("events", "tip_samples", "pause_intervals")
+_ROUNDING = 1e-9  # relative; Linux and Windows were seen to differ by 4e-14
 
 
 class Verdict(NamedTuple):
@@ -48,7 +49,10 @@ def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
                 "so the first release's physics was used."
             )
         return Verdict(True, f"The replay MATCHES the recorded result exactly: {summary}.{note}")
-    cause = _cause(attempt, recorded, recorded_versions)
+    if attempt.first_difference and _differ_by_rounding(old, new):
+        cause = "The figures agree to nine digits: another system or processor rounds differently"
+    else:
+        cause = _cause(attempt, recorded, recorded_versions)
     return Verdict(
         False, f"The replay DIFFERS from the recorded result: {'; '.join(differences)}. {cause}."
     )
@@ -57,6 +61,14 @@ def judge(attempt: Rescored, recorded_versions: Mapping[str, str]) -> Verdict:
 def _figures(result: TaskResult, *, histories: bool) -> dict[str, Any]:
     figures = {"outcome": result.outcome, **dataclasses.asdict(result.totals)}
     return figures | {name: getattr(result, name) for name in _HISTORIES if histories}
+
+
+def _differ_by_rounding(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    pairs = [(old[n], new[n]) for n in old if n not in _HISTORIES and old[n] != new[n]]
+    return bool(pairs) and all(
+        isinstance(a, float) and isinstance(b, float) and math.isclose(a, b, rel_tol=_ROUNDING)
+        for a, b in pairs
+    )
 
 
 def _difference(name: str, old: object, new: object) -> str:

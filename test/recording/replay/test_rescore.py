@@ -63,6 +63,23 @@ def test_the_scenes_are_computed_and_not_copied(run, tmp_path, capsys):
     assert f"departs at step {grasp}" in said
 
 
+def test_a_difference_in_the_last_digits_is_put_down_to_rounding(run, tmp_path, capsys):
+    bag = Bag(run / "bag")
+
+    def nudged(message):
+        if not on(topics.SCENE)(message):
+            return message
+        scene = bag.codec.decode(Scene, message.data)
+        command = scene.left.command
+        command = replace(command, insertion=command.insertion * (1 - 1e-14))
+        scene = replace(scene, left=replace(scene.left, command=command))
+        return message._replace(data=bag.codec.encode(scene))
+
+    write_bag(tmp_path / "bag", map(nudged, bag.messages()))
+    assert replay(tmp_path / "bag", *ONLY_THE_VERDICT) == 1
+    assert "agree to nine digits" in capsys.readouterr().out
+
+
 def test_a_gap_in_the_bag_is_named_as_the_cause(run, tmp_path, capsys):
     lost = step_of(run, EventKind.GRASP) + 3
 
