@@ -84,5 +84,6 @@ def _encode(
     stream = container.add_stream(codec, fps, options)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height, stream.pix_fmt = first.width, first.height, pixel_format
+    stream.thread_type = "FRAME"  # so that the next picture is drawn meanwhile
     for frame in chain([first], frames, [None]):
         container.mux(stream.encode(frame))

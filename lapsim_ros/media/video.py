@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from tqdm import tqdm
 
@@ -43,14 +44,17 @@ def write_video(
         raise LapsimError(f"{path} names no kind of video; end it with {' or '.join(_FORMATS)}")
     timeline = Timeline(run.bag)
     rows = _rows(timeline, settings, kind.fps, speed)
-    samples = rows[:: -(len(rows) // _PALETTE_SAMPLES + 1)][::-1] if kind is _GIF else rows[:0]
+    spread = np.linspace(0, len(rows) - 1, _PALETTE_SAMPLES if kind is _GIF else 0, dtype=int)
+    samples = np.unique(rows[spread])
     size = _size(run, settings.width or kind.width)
+    drawn = max(size, _size(run, _MP4.width))  # A picture that is drawn small has jagged edges.
     caption = Caption(size[0], speed) if settings.caption else None
     simulated = bool(run.saved and run.saved.simulated_operator)
 
     def pictures(chosen: Rows) -> Generator[Pixels]:
         situation = Situation(input="external", aids=aids, simulated=simulated)
-        for picture in frames(run.bag, timeline, chosen, situation, size):
+        for large in frames(run.bag, timeline, chosen, situation, drawn):
+            picture = np.asarray(cv2.resize(large, size, interpolation=cv2.INTER_AREA), np.uint8)
             yield caption.under(picture, situation) if caption else picture
             progress.update()
 

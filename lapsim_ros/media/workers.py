@@ -14,6 +14,8 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from lapsim_ros.core.system import usable_cores
+
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # Each has a renderer and an encoder of its own.
@@ -34,7 +36,7 @@ def in_workers(
     context = multiprocessing.get_context("spawn")  # OpenGL does not survive a fork.
     progress = context.RawValue(c_double)  # A rare lost update only slows the bar.
     alive, keep_alive = context.Pipe(duplex=False)
-    workers = min(len(jobs), os.cpu_count() or 1, _MOST_WORKERS)
+    workers = min(len(jobs), usable_cores(), _MOST_WORKERS)
 
     def when_done(future: Future[T]) -> Future[T]:
         while wait([future], _BAR_PERIOD).not_done:
@@ -47,13 +49,18 @@ def in_workers(
         keep_alive,
         tqdm(total=len(jobs), bar_format=_BAR, smoothing=0, leave=False) as bar,
     ):
-        yield map(when_done, [pool.submit(_work, job) for job in jobs])
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which starting workers inherit
+        try:
+            futures = [pool.submit(_work, job) for job in jobs]
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        yield map(when_done, futures)
 
 
 def _start_worker(progress: c_double, alive: Connection) -> None:
     global _progress  # noqa: PLW0603 - a pool has no other way to pass shared memory
     _progress = progress
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows it is not inherited.
     threading.Thread(target=_exit_when_closed, args=(alive,), daemon=True).start()
 
 

@@ -13,14 +13,15 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+from lapsim_ros.core.types.task import Outcome
+from lapsim_ros.exercises.catalogue import TASKS, find_exercise
 from lapsim_ros.media.encoders import write_mp4
 from lapsim_ros.media.frames import frames
 from lapsim_ros.media.lerobot.statistics import Distribution
 from lapsim_ros.media.timeline import Timeline
 from lapsim_ros.recording.bags.columns import Columns
 from lapsim_ros.recording.result_file import SavedResult
-from lapsim_ros.recording.run_folder import CUT_SHORT, open_attempt
+from lapsim_ros.recording.run_folder import open_attempt
 from lapsim_ros.sim.settings import STANDARD
 from lapsim_ros.ui import wording
 from lapsim_ros.ui.endoscope.board_texture import Pixels
@@ -32,6 +33,8 @@ WIDTH, HEIGHT = 640, 480
 KEY_FRAME_INTERVAL = 2
 CRF = 23
 
+# Without B-frames, videos can be joined as they are. The cores are shared out among episodes.
+_X264 = {"crf": str(CRF), "g": str(KEY_FRAME_INTERVAL), "bf": "0", "threads": "1"}
 _TOOL_FIELDS = ("measured", "setpoint", *(f"command.{name}" for name in ("valid", *Joints._fields)))
 _FIELDS = tuple(f"{side}.{name}" for side in Side for name in _TOOL_FIELDS)
 _SAMPLED_PICTURES = 50  # for the statistics
@@ -72,7 +75,7 @@ def make_episode(path: Path, video: Path, advance: Callable[[float], None]) -> E
                 advance(1 / len(times))
 
         with closing(pictures()) as shown:
-            write_mp4(video, shown, FPS, crf=str(CRF), g=str(KEY_FRAME_INTERVAL), bf="0")
+            write_mp4(video, shown, FPS, **_X264)
     assert situation.description is not None
     scenes, box = timeline.scenes, situation.description
     states = np.hstack([_fractions(box, scenes[f"{side}.measured"]) for side in Side])
@@ -93,7 +96,7 @@ def _require_every_step(path: Path, timeline: Timeline, saved: SavedResult) -> N
     """Refuse a gap, across which a state would not follow from the action before it."""
     steps, result = timeline.scenes["step"], saved.result
     first = int(steps[timeline.latest(np.zeros(1))[0]])
-    last = int(steps[-1]) if result.reason == CUT_SHORT else result.last_step
+    last = int(steps[-1]) if result.outcome is Outcome.STOPPED else result.last_step
     if missing := last - first + 1 - len(np.unique(steps[steps >= first])):
         raise LapsimError(f"{path} is damaged: it lacks {missing} scenes; use another copy")
 
@@ -116,7 +119,7 @@ def _actions(box: Description, scenes: Columns, side: Side) -> NDArray[np.float6
 def _task_text(saved: SavedResult) -> str:
     """Describe a built-in exercise. A bag may not run a lab's file, so that gets its title."""
     name = saved.result.trial.task
-    if name in BUILT_IN and saved.settings.get("referee", {}).get("task", name) == name:
+    if name in TASKS and saved.settings.get("referee", {}).get("task", name) == name:
         return find_exercise(name).catalogue_line().partition(". ")[0].removesuffix(".")
     return wording.task_heading(name)
 
