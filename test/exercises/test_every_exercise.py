@@ -9,15 +9,16 @@ import pytest
 
 from lapsim_ros import api
 from lapsim_ros.core import topics
-from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+from lapsim_ros.exercises.catalogue import BUILT_IN, SHORT_TASKS, find_exercise
 from lapsim_ros.recording.bags.reader import Bag
 from lapsim_ros.sim.session import Session
 from lapsim_ros.sim.settings import SimulatorSettings
 from support.runs import lapsim, replay, result_in
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "own_exercise.py")
-TASKS = [*BUILT_IN, EXAMPLE]
+TASKS = [*BUILT_IN, *SHORT_TASKS, EXAMPLE]
 PLAYS = [(task, level) for task in TASKS for level in find_exercise(task).levels]
+LONG_PLAYS = [play for play in PLAYS if play[0] not in SHORT_TASKS]  # Chance can do a short task.
 
 
 def short(value):
@@ -118,7 +119,7 @@ def test_idling_achieves_nothing(task, level):
     assert (seen.status.totals.objects_completed, seen.status.totals.drops) == (0, 0)
 
 
-@pytest.mark.parametrize(("task", "level"), PLAYS, ids=short)
+@pytest.mark.parametrize(("task", "level"), LONG_PLAYS, ids=short)
 def test_flailing_does_not_complete_it_and_the_same_seed_repeats(task, level):
     seen = flail(task, level, seed=2, seconds=20)
     assert not seen[-1].done

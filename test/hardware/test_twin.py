@@ -14,9 +14,13 @@ from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.core.types.servos import BridgeState
+from lapsim_ros.learning.settings import PolicySettings
 from lapsim_ros.nodes.point_visitor import PointVisitorNode
+from lapsim_ros.nodes.policy import PolicyNode
+from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.reach.settings import PointVisitorSettings
+from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.sim.inputs import NO_REFEREE
 from lapsim_ros.sim.settings import SimulatorSettings
 from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW
@@ -54,6 +58,20 @@ def test_the_twin_shows_the_rig_and_retry_moves_nothing(make_bench):
     twin.target = NEUTRAL
     bench.run(0.8)
     assert bench.pose == pytest.approx(NEUTRAL, abs=0.002)
+
+
+def test_a_policy_moves_a_rig_only_once_it_is_enabled(make_bench, tmp_path):
+    def start_policy(ports):
+        SimulatorNode(ports, SimulatorSettings(rig_tools=("left",), wait_for_referee=True))
+        bench.scheduler.add("referee", RefereeNode, RefereeSettings(wait_for_calibration=False))
+        bench.scheduler.add("policy", PolicyNode, PolicySettings(file=str(tmp_path / "sink.py")))
+
+    (tmp_path / "sink.py").write_text("def act(_): return [0, 0, -0.3, 0, 0] * 2")
+    bench = make_bench()
+    bench.start(start_policy).run(0.5)
+    assert (bench.torques, bench.pose) == ({False}, pytest.approx(NEUTRAL, abs=0.002))
+    bench.enable().run(0.5)
+    assert bench.pose.insertion > NEUTRAL.insertion + 0.004
 
 
 def test_another_exercise_leaves_the_rig_enabled_and_where_it_is(make_bench):

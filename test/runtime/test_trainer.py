@@ -64,3 +64,13 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
 def test_there_is_nothing_to_show_before_a_reset(method):
     with pytest.raises(api.LapsimError, match=rf"call reset\(\) before {method}"):
         getattr(api.Trainer("reach"), method)()
+
+
+def test_a_later_attempt_is_drawn_as_by_a_new_renderer():
+    with api.Trainer("lift") as used, api.Trainer("lift") as new:
+        pictures = [
+            (trainer.reset(seed), trainer.render((80, 60)))[1]
+            for trainer, seed in [(used, 1), (used, 2), (new, 2)]
+        ]
+    assert not np.array_equal(pictures[0], pictures[1])
+    assert np.array_equal(pictures[1], pictures[2])

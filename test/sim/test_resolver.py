@@ -264,3 +264,34 @@ def test_a_command_too_small_to_be_any_travel_is_no_fault(description):
     requests = {side: Request(pose, pose._replace(jaw=5e-324)) for side, pose in starts.items()}
     resolved = Resolver(description).resolve(requests, Joints(1, 1, 0.1, 3, 8), 1 / 60)
     assert resolved[Side.LEFT].pose == pytest.approx(starts[Side.LEFT])
+
+
+def test_coarse_walls_keep_every_constraint_and_rate_and_let_the_tools_come_home(description):
+    resolver, chance = Resolver(description, coarse_walls=True), random.Random(0)
+    home = poses = {side: description.neutral(side) for side in Side}
+    limits = set()
+    for step in range(330):
+        if step % 6 == 0:
+            targets = {s: description.to_joints([chance.random() for _ in RATES]) for s in Side}
+        wanted = targets if step < 270 else home
+        requests = {side: Request(poses[side], wanted[side]) for side in Side}
+        resolved = resolver.resolve(requests, RATES, 1 / 30)
+        for side, (pose, reasons, _) in resolved.items():
+            assert plane_gap(description, side, pose, all_planes(description)) > CLEARANCE - 1e-9
+            assert all(np.abs(np.subtract(pose, poses[side])) <= np.array(RATES) / 30 + 1e-9)
+            limits.update(reasons)
+        poses = {side: resolved[side].pose for side in Side}
+        assert tool_gap(description, poses) > CLEARANCE - 1e-9
+    assert {Limit.WORKSPACE, Limit.VIEW} <= limits
+    assert poses == home
+
+
+def test_coarse_walls_bring_a_tool_into_contact_with_the_board(description):
+    resolver = Resolver(description, coarse_walls=True)
+    poses = {side: description.neutral(side) for side in Side}
+    targets = poses | {LEFT: pose_for_contact(description, LEFT, description.seats[2])}
+    for _ in range(20):
+        resolved = resolver.resolve({s: Request(poses[s], targets[s]) for s in Side}, RATES, 1 / 30)
+        poses = {side: resolved[side].pose for side in Side}
+    assert poses[LEFT] == pytest.approx(settle(description, targets)[LEFT].pose, abs=1e-5)
+    assert [contact.other for contact in resolved[LEFT].contacts] == [Obstacle.BOARD]

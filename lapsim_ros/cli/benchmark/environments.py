@@ -29,4 +29,5 @@ def _steps_per_cpu_second(name: str, action: str) -> float:
             _, _, terminated, truncated, _ = env.step(env.action_space.sample())
             if terminated or truncated:
                 env.reset()
-        return _STEPS / (time.process_time() - start)
+        seconds = time.process_time() - start
+    return _STEPS / seconds

@@ -1,5 +1,6 @@
 """The endoscope's picture: the exercise's model in a box that is made to be looked at."""
 
+import functools
 import math
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ _OUT_OF_SIGHT = (0.0, 0.0, -10.0, 1.0, 0.0, 0.0, 0.0)
 
 
 class Endoscope:
-    """Renders one model off screen. `quality` overrides the one chosen for the renderer."""
+    """Renders a model off screen. `quality` overrides the one chosen for the renderer."""
 
     def __init__(
         self, description: Description, model: SceneModel, quality: Quality | None = None
@@ -37,14 +38,21 @@ class Endoscope:
         self._gl, affordable = open_context()
         import mujoco  # Only now, since the context chooses its back end.
 
+        self._mujoco = mujoco
+        self._quality = quality or affordable
+        self._context: Any = None
+        self._assets: object = None  # that the context holds
+        self.load(description, model)
+
+    def load(self, description: Description, model: SceneModel) -> None:
+        """Show this model from now on. That is quick if only the places of its things are new."""
         from lapsim_ros.sim.shapes import compile_model
 
+        mujoco, quality = self._mujoco, self._quality
         self._description = description
         self._boxes = with_tools(description, model.tools)
-        self._quality = quality = quality or affordable
         self.largest = (quality.frame_width, round(quality.frame_width / description.camera_aspect))
         self._board = BoardTexture(description, quality.texture_width)
-        self._mujoco = mujoco
         self._model = compile_model(self._model_xml(model.mjcf))
         self._colours = self._model.geom_rgba.copy()
         self._geoms = {self._model.geom(geom).name: geom for geom in range(self._model.ngeom)}
@@ -55,8 +63,13 @@ class Endoscope:
         self._options = mujoco.MjvOption()
         self._camera = mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        if (assets := self._uploaded_assets()) != self._assets:
+            self._gl.make_current()
+            if self._context:
+                self._context.free()
+            self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+            self._assets = assets
 
     def render(self, view: SceneView, size: tuple[int, int]) -> Pixels:
         """Return an RGB picture of `size` (width, height), enlarged if it exceeds `largest`."""
@@ -87,18 +100,23 @@ class Endoscope:
         self._context.free()
         self._gl.free()
 
+    def _uploaded_assets(self) -> object:
+        """Return all of the model that a rendering context depends on."""
+        model = self._model
+        planes = model.geom_size[model.geom_type == int(self._mujoco.mjtGeom.mjGEOM_PLANE)]
+        meshes = (model.mesh_vert, model.mesh_normal, model.mesh_face, model.mesh_texcoord)
+        arrays = (*meshes, model.tex_width, model.tex_data, model.hfield_data, planes)
+        return self.largest, [array.tobytes() for array in arrays]
+
     def _affordable(self, size: tuple[int, int]) -> tuple[int, int]:
         width, height = size if size[0] <= self.largest[0] else self.largest
         return width, min(height, self.largest[1])
 
     def _model_xml(self, mjcf: str) -> ET.Element:
         description = self._description
-        templates = jinja2.Environment(undefined=jinja2.StrictUndefined)
-        templates.filters["numbers"] = _numbers
-        templates.filters["rgba"] = lambda colour: _numbers(palette.fractions(colour))
         ahead = np.subtract(description.camera_target, description.camera_position)
         right = np.cross(ahead, (0.0, 0.0, 1.0))
-        box = templates.from_string(_TEMPLATE.read_text("utf-8")).render(
+        box = _template().render(
             d=description,
             palette=palette,
             quality=self._quality,
@@ -179,6 +197,14 @@ class Endoscope:
         viewport = mujoco.MjrRect(0, 0, width, height)
         mujoco.mjr_render(viewport, self._scene, self._context)
         return viewport
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    templates = jinja2.Environment(undefined=jinja2.StrictUndefined)
+    templates.filters["numbers"] = _numbers
+    templates.filters["rgba"] = lambda colour: _numbers(palette.fractions(colour))
+    return templates.from_string(_TEMPLATE.read_text("utf-8"))
 
 
 def _numbers(values: Any) -> str:

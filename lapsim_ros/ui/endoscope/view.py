@@ -64,11 +64,13 @@ class View:
 
     def _endoscope_for(self, view: SceneView) -> Endoscope:
         description, model = replace(view.description, stamp=0.0), view.model
-        if self._endoscope is None or self._built_for != (description, model):
-            self.close()
+        if self._endoscope is None:
             built = self._gl_thread.submit(Endoscope, description, model, self._quality)
             self._endoscope = built.result()
-            self._built_for = (description, model)
+        elif self._built_for != (description, model):
+            self._built_for = self._shown = None
+            self._gl_thread.submit(self._endoscope.load, description, model).result()
+        self._built_for = (description, model)
         return self._endoscope
 
 
