@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pygame
 from PIL import Image
 
+from lapsim_ros.api import Trainer
 from lapsim_ros.core.types.calibration import Stage
 from lapsim_ros.core.types.task import Phase
-from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
+from lapsim_ros.exercises.catalogue import BUILT_IN, SHORT_TASKS, find_exercise
 from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import make_plan
@@ -93,6 +95,19 @@ def draw_manual() -> None:
     )
 
 
+def draw_short_tasks() -> None:
+    """Save the short tasks side by side, each shortly before the demonstrator completes it."""
+    row = []
+    for task in SHORT_TASKS:
+        with Trainer(task) as trainer:
+            trainer.reset(seed=1)
+            pictures = [trainer.render()]
+            while not trainer.step(trainer.demonstrate()).done:
+                pictures.append(trainer.render())
+        row.append(pictures[round(0.7 * len(pictures))])
+    Image.fromarray(np.hstack(row)).reduce(2).save(IMAGES / "short-tasks.webp", quality=85)
+
+
 if __name__ == "__main__":
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     pygame.display.init()
@@ -101,3 +116,4 @@ if __name__ == "__main__":
         draw_exercise(name)
     if not sys.argv[1:]:
         draw_manual()
+        draw_short_tasks()

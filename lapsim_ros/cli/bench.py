@@ -11,6 +11,7 @@ from lapsim_ros.cli.flags import add_options
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.extras import require_extra
 from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.system import require_one_ros
 from lapsim_ros.runtime.options import options
 
 # Where the tests find public footage: beside the checkout.
@@ -40,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Measure and print. A missed target is a figure, not an error."""
+    if arguments.only != "learning":
+        require_one_ros("`lapsim bench`, except with --only learning,")
     seconds = coerce("seconds", arguments.seconds, float, Rule(unit="s", low=1))
     runs = coerce("runs", arguments.runs, int, Rule(low=1))
     figures: dict[str, float] = {}

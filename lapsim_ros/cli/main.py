@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from lapsim_ros.core.errors import BAD_INPUT_EXIT_CODE, LapsimError, suggest
 from lapsim_ros.core.paths import package_version
-from lapsim_ros.core.system import refuse_second_ros, require_one_ros
+from lapsim_ros.core.system import refuse_second_ros
 from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.runtime.environment import THREAD_LIMITS
 
@@ -33,7 +33,6 @@ COMMANDS = {
     "doctor": "Check this machine",
     "bench": "Measure this machine",
 }
-_ALWAYS_NEED_ROS = ("run", "bench")
 _BROKEN_PIPE_EXIT_CODE = 141  # 128 + SIGPIPE, a signal that Windows lacks
 
 
@@ -78,10 +77,7 @@ def _dispatch(words: list[str]) -> int:
     # No abbreviations: a later flag would make one that works today ambiguous.
     parser = _Parser(prog=f"lapsim {name}", description=f"{COMMANDS[name]}.", allow_abbrev=False)
     command.add_arguments(parser)
-    arguments = parser.parse_args(words[1:])
-    if name in _ALWAYS_NEED_ROS:
-        require_one_ros(f"`lapsim {name}`")
-    return int(command.run(arguments))
+    return int(command.run(parser.parse_args(words[1:])))
 
 
 def _overview() -> argparse.ArgumentParser:
