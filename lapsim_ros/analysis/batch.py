@@ -3,8 +3,8 @@
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -16,6 +16,7 @@ from lapsim_ros.core.system import usable_cores
 T = TypeVar("T")
 
 _AHEAD = 4  # finished jobs that may wait for each worker; it bounds the memory
+_MOST_WORKERS = 61  # Windows allows no more
 
 
 class Batch(Generic[T]):
@@ -26,11 +27,22 @@ class Batch(Generic[T]):
         self._job = job
         self._runs = runs
 
-    def __iter__(self) -> Iterator[T]:
-        workers = min(len(self._runs), usable_cores())
+    def __iter__(self) -> Generator[T, None, None]:
+        try:
+            yield from self._work()
+        except BrokenExecutor as error:
+            raise LapsimError(
+                "a process died while analysing the runs; free some memory, and try again"
+            ) from error
+        if len(self.failures) == len(self._runs):
+            raise LapsimError(self.failures[self._runs[0]])
+
+    def _work(self) -> Iterator[T]:
+        workers = min(len(self._runs), usable_cores(), _MOST_WORKERS)
+        hidden = len(self._runs) == 1 or None  # None hides it from all but a terminal
         with (
             ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_the_parent) as pool,
-            tqdm(total=len(self._runs), unit="run", disable=len(self._runs) == 1) as progress,
+            tqdm(total=len(self._runs), unit="run", disable=hidden) as progress,
         ):
             waiting: deque[tuple[Path, Future[T]]] = deque()
             for number, run in enumerate(self._runs, start=1):
@@ -38,13 +50,13 @@ class Batch(Generic[T]):
                 while len(waiting) > (0 if number == len(self._runs) else _AHEAD * workers):
                     yield from self._collect(*waiting.popleft())
                     progress.update()
-        if len(self.failures) == len(self._runs):
-            raise LapsimError(self.failures[self._runs[0]])
 
     def _collect(self, run: Path, future: Future[T]) -> Iterator[T]:
         if (error := future.exception()) is None:
             yield future.result()
             return
+        if isinstance(error, BrokenExecutor):
+            raise error
         unforeseen = f"{run} cannot be analysed: {type(error).__name__}: {error}; leave it out"
         self.failures[run] = str(error) if isinstance(error, LapsimError) else unforeseen
         if len(self._runs) > 1:
@@ -53,3 +65,4 @@ class Batch(Generic[T]):
 
 def _leave_ctrl_c_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -63,9 +63,17 @@ class Dot(NamedTuple):
     title: str
 
 
+class Bar(NamedTuple):
+    """An upright interval, in percent from the chart's lower left corner."""
+
+    x: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True)
 class Chart:
-    """Lines and dots between two axes. `style` names their colour in the style sheet."""
+    """Lines, dots and bars between two axes. `style` names their colour in the style sheet."""
 
     title: str
     x: Axis
@@ -73,12 +81,17 @@ class Chart:
     style: str = ""
     lines: list[str] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
+    bars: list[Bar] = field(default_factory=list)
 
     def add_line(self, xs: ArrayLike, ys: ArrayLike) -> None:
         """Draw a line through values."""
         x = 100 * (np.asarray(xs) - self.x.low) / (self.x.high - self.x.low)
         y = 100 * (self.y.high - np.asarray(ys)) / (self.y.high - self.y.low)
         self.lines.append(polyline(np.column_stack([x, y])))
+
+    def add_bar(self, x: float, low: float, high: float) -> None:
+        """Mark an interval."""
+        self.bars.append(Bar(self.x.percent(x), self.y.percent(low), self.y.percent(high)))
 
     def add_dot(self, x: float, y: float, title: str) -> None:
         """Mark a value."""

@@ -1,6 +1,7 @@
 """Which settings make two runs comparable."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lapsim_ros.core.types.choice import ANY_INPUT
@@ -8,8 +9,12 @@ from lapsim_ros.core.types.scoring import NO_METRICS
 from lapsim_ros.recording.result_file import SavedResult
 from lapsim_ros.sim.settings import STANDARD
 
-_NODES = ("simulator", "referee", "command_mapper", "teleop", "virtual_operator", "viewer")
+_NODES = (
+    *("simulator", "referee", "command_mapper", "teleop", "viewer"),
+    *("virtual_operator", "policy"),
+)
 _INCIDENTAL = {
+    "policy.exercise",
     "referee.participant",
     "referee.condition",
     "referee.task",
@@ -58,6 +63,23 @@ def setup_of(saved: SavedResult) -> dict[str, str]:
         **({} if saved.metrics.title == NO_METRICS.title else {"exercise": saved.metrics.title}),
         **bearing,
     }
+
+
+def settings_of(saved: SavedResult) -> dict[str, Any]:
+    """Return every recorded setting by name, as the attempt began."""
+    return dict(_AS_AT_FIRST) | {
+        f"{node}.{name}": value
+        for node, values in saved.settings.items()
+        for name, value in values.items()
+    }
+
+
+def differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Return the names that do not have one and the same value in all of `settings`."""
+    first = settings[0]
+    return sorted(
+        {name for each in settings for name in {*first, *each} if each.get(name) != first.get(name)}
+    )
 
 
 def headline_setup(saved: SavedResult) -> dict[str, str]:

@@ -16,6 +16,16 @@ class Metric(NamedTuple):
     shown_scale: float = 1.0
     decimals: int = 0
 
+    @property
+    def counts(self) -> bool:
+        """Whether its values are whole numbers."""
+        return not (self.unit or self.decimals)
+
+    @property
+    def title(self) -> str:
+        """Its label and shown unit, for a chart."""
+        return f"{self.label}, {self.shown_unit}" if self.shown_unit else self.label
+
     def show(self, value: float | None) -> str:
         """Return a value for people, without its unit; a dash if it is undefined."""
         if value is None:

@@ -1,4 +1,4 @@
-"""Fill in a page's template and save it."""
+"""Fill in a page's template."""
 
 import functools
 from datetime import datetime
@@ -6,16 +6,12 @@ from pathlib import Path
 
 import jinja2
 
-from lapsim_ros.analysis.files import replacing
 from lapsim_ros.analysis.glossary import METRICS
 
 
-def save_page(path: Path, template: str, **values: object) -> Path:
-    """Write one self-contained HTML file. Every value is escaped, so names stay text."""
-    page = _environment().get_template(template).render(values)
-    with replacing(path) as file:
-        file.write(page)
-    return path
+def render_page(template: str, **values: object) -> str:
+    """Return one self-contained HTML page. Every value is escaped, so names stay text."""
+    return _environment().get_template(template).render(values)
 
 
 @functools.cache

@@ -8,9 +8,10 @@ import numpy as np
 
 from lapsim_ros.analysis.charts import Axis, Chart, polyline
 from lapsim_ros.analysis.comparable import describe_setup
+from lapsim_ros.analysis.files import save_text
 from lapsim_ros.analysis.glossary import METRICS, Metric, of_exercise
 from lapsim_ros.analysis.metrics import HAND_METRICS, Analysis, analyse, tip_tracks
-from lapsim_ros.analysis.pages import save_page
+from lapsim_ros.analysis.pages import render_page
 from lapsim_ros.analysis.samples import Recording, load_recording
 from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.core.geometry.shapes import outline
@@ -42,18 +43,17 @@ class _Hold(NamedTuple):
 def write_report(folder: Path) -> Path:
     """Write a run folder's report with the default settings, and return its path."""
     recording, settings = load_recording(folder), AnalysisSettings()
-    return save_report(folder / REPORT_FILE, recording, analyse(recording, settings), settings)
+    return save_text(
+        folder / REPORT_FILE, run_page(recording, analyse(recording, settings), settings)
+    )
 
 
-def save_report(
-    path: Path, recording: Recording, analysis: Analysis, settings: AnalysisSettings
-) -> Path:
-    """Write the page for an analysed attempt."""
+def run_page(recording: Recording, analysis: Analysis, settings: AnalysisSettings) -> str:
+    """Return the page for an analysed attempt."""
     result = recording.saved.result
     clock = Axis(0.0, max(result.totals.active_seconds, 1.0))
     active = np.flatnonzero(recording.samples.active)
-    return save_page(
-        path,
+    return render_page(
         "run.html",
         saved=recording.saved,
         result=result,

@@ -1,6 +1,6 @@
 """A recorded attempt as arrays, with one row for each scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +79,11 @@ class Recording:
     events: tuple[TaskEvent, ...]
     samples: Samples
     model: SceneModel | None = None  # a bag of the first release has none
+
+    @property
+    def brief(self) -> SavedResult:
+        """The result without its long histories, of which a study can hold thousands."""
+        return replace(self.saved, result=replace(self.saved.result, events=(), tip_samples=()))
 
     @property
     def missing_share(self) -> float:

@@ -1,7 +1,15 @@
 import csv
+import json
+import math
 import re
+import resource
 import shutil
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import unquote, urljoin, urlparse
 
+import pyarrow.parquet as pq
 import pytest
 
 from lapsim_ros.analysis.spreadsheet import as_text
@@ -49,8 +57,9 @@ def test_a_study_keeps_settings_apart_and_goes_past_a_bad_run(study, tmp_path, c
     (study / "b" / "report.html").unlink()
     assert main(["report", str(study), "--out", str(tmp_path)]) == 1
     page = (tmp_path / "study.html").read_text()
-    assert "3 runs in 2 groups" in page
-    assert "simulator.grasp = snap" in page
+    assert "3 runs" in page
+    assert "grasp assisted</h3>" in page
+    assert "grasp snap</h3>" in page
     assert page.count('title="Trial 2:') == 4
     assert re.search(r"skipped: .*broken", capsys.readouterr().err)
     assert (study / "b" / "report.html").exists()
@@ -70,7 +79,8 @@ def test_a_run_that_ends_short_gets_a_curve_of_transfers(run_folder, tmp_path):
 
 def test_the_tables_are_tidy_and_every_column_is_explained(study, tmp_path):
     assert main(["export", str(study / "a"), str(study / "c"), "--out", str(tmp_path)]) == 0
-    tables = {name: table(tmp_path / f"{name}.csv") for name in ("trials", "transfers", "samples")}
+    names = ("trials", "transfers", "samples", "events")
+    tables = {name: table(tmp_path / f"{name}.csv") for name in names}
     explained = [(row["table"], row["column"]) for row in table(tmp_path / "columns.csv")]
     assert explained == [(name, column) for name, rows in tables.items() for column in rows[0]]
     first, second = tables["trials"]
@@ -107,3 +117,116 @@ def test_no_run_at_all_is_one_line(command, tmp_path, capsys):
     assert main([command, str(tmp_path / "missing"), "--out", str(tmp_path)]) == 2
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert list(tmp_path.iterdir()) == []
+
+
+def test_links_work_after_a_move_for_any_name_and_any_kind_of_run(run_folder, tmp_path):
+    folder = tmp_path / "study"
+    for name in ("a #1 100%?: é&'\"", "closed"):
+        shutil.copytree(run_folder, folder / name, ignore=shutil.ignore_patterns("report.html"))
+    (folder / "closed" / "report.html").mkdir()  # Permissions would not stop root.
+    lone = shutil.copy(next((run_folder / "bag").glob("*.mcap")), tmp_path / "lone.mcap")
+    assert main(["report", str(folder), str(lone), "--out", str(folder)]) == 0
+    moved = folder.rename(tmp_path / "moved")
+    links = re.findall(r'href="([^"#]+)"', (moved / "study.html").read_text())
+    assert len(set(links)) == 3
+    for link in links:
+        target = urlparse(urljoin((moved / "study.html").as_uri(), link))
+        assert "Where the tips went" in Path(unquote(target.path)).read_text()
+
+
+@pytest.fixture(scope="module")
+def exported(study, tmp_path_factory):
+    """Two runs in both formats, with a table of groups."""
+    out = tmp_path_factory.mktemp("exported")
+    (out / "groups.csv").write_text("participant,group\np02,expert\n")
+    changed = shutil.copytree(study / "c", out / "c") / "result.json"
+    change = {"active_seconds": 0.5, "node": "viewer", "name": "aids", "old": True, "new": False}
+    changed.write_text(json.dumps(json.loads(changed.read_text()) | {"setting_changes": [change]}))
+    for name in ("csv", "parquet"):
+        flags = (f"--groups={out / 'groups.csv'}", f"--format={name}", f"--out={out}")
+        assert main(["export", str(study / "a"), str(out / "c"), *flags]) == 0
+    return out
+
+
+def test_trials_have_the_group_the_sitting_and_the_settings_that_differ(exported):
+    rows = table(exported / "trials.csv")
+    assert [name for name in rows[0] if name.startswith("setting_")] == ["setting_simulator_grasp"]
+    assert [(row["group"], row["sitting"], row["setting_simulator_grasp"]) for row in rows] == [
+        ("", "1", "assisted"),
+        ("expert", "1", "snap"),
+    ]
+
+
+def test_events_agree_with_the_counts_and_include_changed_settings(exported):
+    first, second = table(exported / "trials.csv")
+    events = table(exported / "events.csv")
+    kinds = Counter(row["kind"] for row in events if row["run"] == first["run"])
+    assert (kinds["transfer"], kinds["drop"], kinds["collision"], kinds["pause"]) == (6, 1, 1, 1)
+    later = [row for row in events if row["run"] == second["run"]]
+    assert [row["text"] for row in later if not row["step"]] == ["viewer.aids = false"]
+    assert later == sorted(later, key=lambda row: float(row["active_seconds"]))
+
+
+@pytest.mark.parametrize("name", ["trials", "transfers", "samples", "events", "columns"])
+def test_parquet_holds_what_csv_does(exported, name):
+    rows = pq.read_table(exported / f"{name}.parquet").to_pylist()
+    for typed, written in zip(rows, table(exported / f"{name}.csv"), strict=True):
+        assert list(typed) == list(written)
+        for value, text in zip(typed.values(), written.values(), strict=True):
+            match value:
+                case None:
+                    assert not text
+                case str():
+                    assert as_text(value) == text
+                case datetime():
+                    assert value == datetime.fromisoformat(text)
+                case _:
+                    assert math.isclose(value, float(text), rel_tol=1e-8)
+
+
+def test_parquet_columns_have_types_even_when_empty(exported):
+    schema = pq.read_schema(exported / "trials.parquet")
+    names = ("rig", "drops", "right_sparc", "simulated_operator", "started_at")
+    assert [str(schema.field(name).type) for name in names] == [
+        *("string", "int64", "double", "bool", "timestamp[ms, tz=UTC]")
+    ]
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("command", ["report", "export", "export --format=parquet"])
+def test_a_full_disk_is_one_line_and_changes_nothing(command, study, exported, capsys):
+    (exported / "study.html").write_text("earlier")
+    before, limits = contents(exported), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8000, limits[1]))
+    try:
+        code = main([*command.split(), str(study / "a"), str(study / "c"), f"--out={exported}"])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    [line] = capsys.readouterr().err.splitlines()
+    assert (code, contents(exported)) == (2, before)
+    assert "File too large; choose another place" in line
+
+
+def test_a_table_that_cannot_be_replaced_leaves_the_others_as_they_were(study, tmp_path, capsys):
+    (tmp_path / "samples.csv").write_text("earlier")
+    (tmp_path / "trials.csv").mkdir()
+    before = contents(tmp_path)
+    assert main(["export", str(study / "c"), f"--out={tmp_path}"]) == 2
+    assert "trials.csv" in capsys.readouterr().err
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["csv", "parquet"])
+def test_an_export_that_holds_a_run_since_damaged_is_kept(name, study, tmp_path, capsys):
+    lost, out = shutil.copytree(study / "c", tmp_path / "lost"), tmp_path / "out"
+    command = ["export", f"--format={name}", f"--out={out}", str(study / "c"), str(lost)]
+    assert main(command) == 0
+    assert main([*command, str(study / "broken")]) == 1
+    before = contents(out)
+    (lost / "result.json").write_text("{")
+    assert main(command) == 2
+    assert "can no longer be read" in capsys.readouterr().err
+    assert contents(out) == before
