@@ -1,12 +1,13 @@
 # Pass options with ARGS, as in `make run ARGS="--camera 1"` or `make test ARGS="-k referee"`.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 # .venv has ROS as wheels, which must not meet a sourced distribution.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport LAPSIM_NO_ROS RMW_IMPLEMENTATION ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: help setup demo run web test lint format docs deps lock lowest
+.PHONY: help setup demo run web test slow lint format docs deps lock lowest
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
@@ -24,7 +25,10 @@ web: setup ## Practise in a browser, with its camera
 	$(BIN)/lapsim run --web $(ARGS)
 
 test: setup ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+slow: setup ## Run the few long tests, which `make test` leaves out and CI does not
+	$(PYTEST) -m slow $(ARGS)
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts && touch $@

@@ -72,6 +72,7 @@ def test_it_never_overwrites_the_video(empty_room, capsys):
     assert empty_room.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_real_hands_meet_every_target_of_the_hard_moves(shared_data):
     command = (sys.executable, "-B", shared_data.parent / "tools" / "hard_moves.py")
     score = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -19,6 +19,8 @@ EXAMPLE = str(Path(__file__).parents[2] / "examples" / "own_exercise.py")
 TASKS = [*BUILT_IN, *SHORT_TASKS, EXAMPLE]
 PLAYS = [(task, level) for task in TASKS for level in find_exercise(task).levels]
 LONG_PLAYS = [play for play in PLAYS if play[0] not in SHORT_TASKS]  # Chance can do a short task.
+# The beginner task runs for its whole two minutes.
+DEMOS = [pytest.param(*play, marks=[pytest.mark.slow] * ("beginner" in play)) for play in PLAYS]
 
 
 def short(value):
@@ -72,7 +74,7 @@ def test_it_has_a_picture_and_a_line(task, capsys):
     assert exercise.catalogue_line() in line
 
 
-@pytest.mark.parametrize(("task", "level"), PLAYS, ids=short)
+@pytest.mark.parametrize(("task", "level"), DEMOS, ids=short)
 def test_its_demonstrator_completes_it_and_the_bag_scores_the_same(task, level, tmp_path, capsys):
     run, again = tmp_path / "run", tmp_path / "again"
     assert (

@@ -5,6 +5,7 @@ import math
 from functools import partial
 
 import numpy as np
+import pytest
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.basics import Side
@@ -54,6 +55,7 @@ class FilmedOperator(VirtualOperatorNode):
         return next(self._reels[side][1])
 
 
+@pytest.mark.slow
 def test_rings_are_transferred_by_real_frames_through_the_real_tracker(shared_data):
     demo = Demo(partial(FilmedOperator, shared_data / "hands" / "one_hand.mp4"))
     demo.scheduler.add("hand_tracker", HandTrackerNode, HandTrackerSettings())

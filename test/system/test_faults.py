@@ -109,6 +109,7 @@ def test_a_dead_simulator_or_referee_stops_the_attempt_and_the_next_begins(ros, 
         assert result["active_seconds"] > 0
 
 
+@pytest.mark.slow
 def test_real_hands_work_both_tools_and_the_camera_and_the_tracker_come_back(
     ros, trainer, brisk_hands
 ):

@@ -66,6 +66,7 @@ def test_another_host_finds_the_servos_only_of_a_run_that_warned(hosts, ros):
     ros.wait_for(lambda: answers(invited, "closed"), 20)
 
 
+@pytest.mark.slow
 def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
     hosts, ros, brisk_hands
 ):
@@ -101,6 +102,7 @@ def test_hands_steer_from_another_host_with_loss_a_partition_and_its_own_clock(
     assert desk.packets_sent() > 0
 
 
+@pytest.mark.slow
 def test_a_clock_jump_either_way_leaves_the_attempt_whole(ros):
     clock = WallClock(ros.folder)
     # A host has one clock, so the harness's own probe has to stay out.

@@ -42,13 +42,16 @@ def test_the_demo_completes_through_the_real_graph_and_a_labs_node(ros, trainer,
 
 
 @pytest.mark.graph
-def test_a_policy_completes_a_task_through_the_real_graph(ros, trainer):
+def test_a_policy_completes_a_task_through_the_real_graph(ros, trainer, capsys):
     run = trainer("run", "--task", "reach", "--policy", EXAMPLES / "reach_policy.py")
     assert ros.exit_code(run.process, 120) == 0
     [result] = run.results()
     assert (result["outcome"], result["simulated_operator"]) == ("COMPLETE", True)
+    assert main(["replay", str(run.out), "--fast", "--without=recorder"]) == 0
+    assert "MATCHES" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.graph
 def test_a_drill_completes_through_the_real_graph_and_scores_the_same_again(ros, trainer, capsys):
     demo = trainer("demo", "--task", "beans", "--level", "practice", "--seed", "5")
