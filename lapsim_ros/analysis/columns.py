@@ -104,7 +104,8 @@ TABLES = {
             "sitting",
             "",
             "The participant's sitting among these runs, from 1. Another begins with a new launch, "
-            "after someone else's turn, or after a break of over an hour. Empty for a replay.",
+            "after someone else's turn, or after a break of over an hour. Empty for a replay, "
+            "and for a run of Trainer.",
             int,
         ),
     ),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from lapsim_ros.core.names import name_key
+from lapsim_ros.recording.ledger import TRAINER
 from lapsim_ros.recording.result_file import SavedResult
 
 _LONGEST_BREAK = timedelta(hours=1)  # A trainer may be left running for days.
@@ -24,13 +25,13 @@ def playing_order(saved: SavedResult) -> tuple[str, int]:
 
 
 def sittings(runs: Sequence[SavedResult]) -> list[int | None]:
-    """Return each run's sitting, from 1. A replay has none, and a program's are counted apart."""
+    """Return each run's sitting, from 1, or `None` for a run of a replay or of `Trainer`."""
     numbers: list[int | None] = [None] * len(runs)
     counts: Counter[tuple[str, bool]] = Counter()
     last_of: dict[tuple[str, bool], SavedResult] = {}
     last_on: dict[int, SavedResult] = {}  # by simulator
     for index, run in sorted(enumerate(runs), key=lambda each: playing_order(each[1])):
-        if run.replayed:
+        if run.replayed or TRAINER in run.settings:
             continue
         who = (name_key(run.result.trial.participant), run.simulated_operator)
         before = last_of.get(who)

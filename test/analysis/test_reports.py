@@ -14,6 +14,7 @@ import pytest
 
 from lapsim_ros.analysis.spreadsheet import as_text
 from lapsim_ros.cli.main import main
+from support.runs import lapsim
 
 
 def table(path):
@@ -144,7 +145,7 @@ def exported(study, tmp_path_factory):
     changed.write_text(json.dumps(json.loads(changed.read_text()) | {"setting_changes": [change]}))
     for name in ("csv", "parquet"):
         flags = (f"--groups={out / 'groups.csv'}", f"--format={name}", f"--out={out}")
-        assert main(["export", str(study / "a"), str(out / "c"), *flags]) == 0
+        assert lapsim("export", study / "a", out / "c", *flags) == 0
     return out
 
 

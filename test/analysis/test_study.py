@@ -124,6 +124,12 @@ def test_levels_are_kept_apart_but_seeds_and_dominant_hands_are_not():
 def test_runs_with_no_name_are_not_one_more_person():
     assert curves([run("", 1, 5), run("a", 1, 7)])[0].values("time") == {1: [7]}
     assert curves([run("", 1, 5)])[0].values("time") == {1: [5]}
+    assert "Left out of the means: 1 run with no name" in page([run("", 1, 5), run("a", 1, 7)])
+
+
+def test_a_condition_that_nobody_finished_is_named():
+    html = page([run("a", 1, 5, "easy"), run("a", 2, 5, "hard", stopped=STOPPED_ON_REQUEST)])
+    assert "no named participant finished a trial: hard." in html
 
 
 def test_conditions_are_compared_within_each_person():
@@ -165,6 +171,7 @@ def test_a_sitting_ends_with_the_launch_another_persons_turn_or_a_long_break():
     elsewhere = run("a", 2, 5).saved
     results.append(replace(elsewhere, result=replace(elsewhere.result, simulator_id=7)))
     results.append(run("a", 3, 5, replayed=True).saved)
-    assert sittings(results[::-1])[::-1] == [1, 1, 1, 2, 2, 3, 4, None]
+    results.append(run("a", 4, 5, settings={"trainer": {}}).saved)
+    assert sittings(results[::-1])[::-1] == [1, 1, 1, 2, 2, 3, 4, None, None]
     next_year = replace(results[1], started_at="2027-01-01T00:00:00+00:00")
     assert sittings([results[0], next_year]) == [1, 2]

@@ -101,6 +101,12 @@ class _SectionView:
         setups = [{_LEVEL: STANDARD} | dict(setup) for setup in self.setups]
         return {name: [each.get(name, "") for each in setups] for name in differing(setups)}
 
+    @property
+    def nameless_runs(self) -> int:
+        """How many runs are in no mean because they have no participant."""
+        uncounted = (curve.learners.get("") for curve in self.curves if not curve.counts_nameless)
+        return sum(len(learner.attempts) for learner in uncounted if learner)
+
     def label(self, key: CurveKey) -> str:
         """Name a curve."""
         parts = (
