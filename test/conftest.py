@@ -42,7 +42,8 @@ def _keep_logging():
     logger = logging.getLogger("lapsim")
     before = logger.handlers, logger.level, logger.propagate
     yield
-    logger.handlers, logger.level, logger.propagate = before
+    logger.handlers, level, logger.propagate = before
+    logger.setLevel(level)
 
 
 @pytest.fixture(autouse=True)

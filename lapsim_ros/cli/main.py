@@ -49,7 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # as when redirected on Windows
     handler = logging.StreamHandler()
     logger = logging.getLogger("lapsim")
-    logger.handlers, logger.level, logger.propagate = [handler], logging.INFO, False
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(logging.INFO)
     try:
         with errors_as_one_line():
             return _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -208,4 +208,5 @@ def lapsim(*words):
     try:
         return main([str(word) for word in words])
     finally:
-        logger.handlers, logger.level, logger.propagate = before
+        logger.handlers, level, logger.propagate = before
+        logger.setLevel(level)
