@@ -1,7 +1,10 @@
 """Work through many runs in parallel. One bad run does not stop the rest."""
 
+import multiprocessing
+import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -16,7 +19,6 @@ from lapsim_ros.core.system import usable_cores
 T = TypeVar("T")
 
 _AHEAD = 4  # finished jobs that may wait for each worker; it bounds the memory
-_MOST_WORKERS = 61  # Windows allows no more
 
 
 class Batch(Generic[T]):
@@ -38,10 +40,10 @@ class Batch(Generic[T]):
             raise LapsimError(self.failures[self._runs[0]])
 
     def _work(self) -> Iterator[T]:
-        workers = min(len(self._runs), usable_cores(), _MOST_WORKERS)
+        workers = min(len(self._runs), usable_cores())
         hidden = len(self._runs) == 1 or None  # None hides it from all but a terminal
         with (
-            ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_the_parent) as pool,
+            ProcessPoolExecutor(workers, initializer=_start_worker) as pool,
             tqdm(total=len(self._runs), unit="run", disable=hidden) as progress,
         ):
             waiting: deque[tuple[Path, Future[T]]] = deque()
@@ -63,6 +65,14 @@ class Batch(Generic[T]):
             tqdm.write(f"skipped: {self.failures[run]}", file=sys.stderr)
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
