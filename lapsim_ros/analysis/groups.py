@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lapsim_ros.analysis.spreadsheet import unguarded
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.names import name_key, tidy_name
 
@@ -96,8 +97,7 @@ def _below(
         typed = [row.get(heading, "") for heading in _HEADINGS]
         if any("\n" in cell.strip() for cell in typed):
             raise LapsimError(f"{path}, line {line}: a name runs over lines; close its quotes")
-        # A name that is copied from an exported table may have a ' before it.
-        name, group = (tidy_name(cell).removeprefix("'") for cell in typed)
+        name, group = (unguarded(tidy_name(cell)) for cell in typed)  # if copied from an export
         if group and (name.casefold(), group.casefold()) != _HEADINGS:
             yield line, name, group
 

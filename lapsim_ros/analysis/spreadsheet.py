@@ -28,3 +28,8 @@ def is_evaluated(text: str) -> bool:
 def as_text(text: str) -> str:
     """Guard free text that a spreadsheet would otherwise evaluate."""
     return f"'{text}" if is_evaluated(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """Undo `as_text`. A name such as 't Hooft keeps its apostrophe."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell

@@ -52,3 +52,8 @@ def test_names_that_do_not_match_the_runs_are_told(tmp_path):
         "The table of groups has no group for 007.",
         "The table of groups names people with no runs: 7.",
     ]
+
+
+def test_an_apostrophe_that_belongs_to_a_name_stays(tmp_path):
+    groups = groups_of(tmp_path, "participant,group\n't Hooft,a\n''s Jacob,b\n")
+    assert [groups.of(name) for name in ("'t Hooft", "'s Jacob")] == ["a", "b"]

@@ -158,6 +158,11 @@ def test_trials_have_the_group_the_sitting_and_the_settings_that_differ(exported
     ]
 
 
+def test_the_filters_settings_are_written_as_the_first_release_wrote_them(exported):
+    assert table(exported / "analysis_settings.csv")[0] == {"name": "rate", "value": "100.0"}
+    assert pq.read_table(exported / "analysis_settings.parquet")["value"][0].as_py() == 100
+
+
 def test_events_agree_with_the_counts_and_include_changed_settings(exported):
     first, second = table(exported / "trials.csv")
     events = table(exported / "events.csv")

@@ -17,6 +17,7 @@ from lapsim_ros.analysis.study.curves import learning_curves
 from lapsim_ros.analysis.study.differences import differences
 from lapsim_ros.analysis.study.page import study_page
 from lapsim_ros.analysis.study.summary import Summary
+from lapsim_ros.analysis.tables.setting_columns import setting_columns
 from lapsim_ros.core.types.task import RETRIED, STOPPED_ON_REQUEST, Outcome, Trial
 from lapsim_ros.recording.result_file import read_result
 
@@ -94,6 +95,18 @@ def test_a_retry_takes_no_place_but_a_stopped_or_missing_trial_leaves_a_gap():
     assert curves(runs)[0].values("time") == {1: [30], 3: [20], 5: [10]}
 
 
+def test_numbers_that_went_to_a_rehearsal_or_another_spelling_leave_no_gap():
+    runs = [*trials("a", [1, 1], simulated_operator=True), *trials("a", [9, 8], first=3)]
+    runs += [run("A", 1, 7), run("a", 5, 6)]
+    [people], _ = learning_curves(runs, Groups()).values()
+    assert people.values("time") == {1: [9], 2: [8], 3: [7], 4: [6]}
+
+
+def test_a_second_folders_numbers_carry_the_curve_on_and_show_its_gaps():
+    runs = [*trials("a", [9, 8, 7]), run("a", 2, 5), run("a", 4, 3)]
+    assert curves(runs)[0].values("time") == {1: [9], 2: [8], 3: [7], 5: [5], 7: [3]}
+
+
 def test_each_condition_begins_at_trial_one_whatever_their_order():
     runs = [*trials("a", [1, 2], "x"), *trials("a", [3, 4], "y", first=3)]
     runs += [*trials("b", [5, 6], "y"), *trials("b", [7, 8], "x", first=3)]
@@ -151,6 +164,14 @@ def test_groups_are_compared_over_the_same_trials_without_those_who_left():
     assert difference.estimate("time") == (-10, None)
 
 
+def test_a_difference_counts_only_the_people_who_have_its_figure():
+    runs = [run(name, 1, 5) for name in "abcde"]
+    runs[1:] = [replace(each, figures={"time": 5, "path": 0.1}) for each in runs[1:]]
+    html = page(runs, novice="abc", expert="de")
+    assert "<td>2 and 3</td>" in html
+    assert "<td>0.0<small>n = 2 and 2</small></td>" in html
+
+
 def test_the_page_gives_the_number_of_people_and_keeps_names_as_text():
     runs = [*trials("a", [10, 5]), *trials("b", [20, 7]), *trials("c", [30])]
     html = page(runs, **{"<i>new": "abc"})
@@ -163,6 +184,12 @@ def test_many_curves_are_drawn_group_by_group():
     runs = [run(name, 1, 5, condition) for name in "abc" for condition in "xyz"]
     assert page(runs[:6], g="a", h="b").count('class="panel"') == 1
     assert page(runs, g="a", h="b", i="c").count('class="panel"') == 3
+
+
+def test_a_setting_that_is_only_empty_or_absent_has_no_column():
+    settings = ({"viewer": {"task_file": "", "aids": False}}, {})
+    columns = setting_columns([run("a", 1, 5, settings=each).saved for each in settings])
+    assert {each.name: columns[each] for each in columns} == {"setting_viewer_aids": [False, None]}
 
 
 def test_a_sitting_ends_with_the_launch_another_persons_turn_or_a_long_break():

@@ -10,7 +10,7 @@ from lapsim_ros.analysis.groups import Groups
 from lapsim_ros.analysis.sittings import playing_order
 from lapsim_ros.analysis.study.summary import Summary
 from lapsim_ros.core.names import name_key
-from lapsim_ros.core.types.task import Outcome
+from lapsim_ros.core.types.task import Outcome, Trial
 
 # Runs that differ in these never share axes.
 _OF_THE_SECTION = ("task", "exercise", "simulated_operator", "replayed")
@@ -88,10 +88,26 @@ class Curve:
         return dict(sorted(by_trial.items()))
 
 
+class _Numbering:
+    """One person's recorded trial numbers. They run on through all curves, so only show gaps."""
+
+    def __init__(self) -> None:
+        self._learner: Learner | None = None
+        self._last: dict[str, int] = {}  # The referee counts each spelling of a name apart.
+
+    def missing_before(self, trial: Trial, learner: Learner) -> int:
+        """Take note of the next trial, and return how many its curve lacks just before it."""
+        before = max((last for last in self._last.values() if last <= trial.number), default=0)
+        same_curve = self._learner is None or self._learner is learner
+        self._learner, self._last[trial.participant] = learner, trial.number
+        return max(trial.number - before - 1, 0) if same_curve else 0
+
+
 def learning_curves(runs: Iterable[Summary], groups: Groups) -> dict[Section, list[Curve]]:
     """Return the curves of each section: people's first, and groups in their table's order."""
     sections: dict[Section, dict[CurveKey, Curve]] = defaultdict(dict)
-    latest: dict[tuple[str, bool, bool], tuple[Learner, int]] = {}  # with the recorded number
+    # By person, and apart for replays. A program's runs use up the numbers of the name they bear.
+    numberings: dict[tuple[str, bool], _Numbering] = defaultdict(_Numbering)
     for run in sorted(runs, key=lambda run: playing_order(run.saved)):
         saved, trial = run.saved, run.saved.result.trial
         section = Section(saved.simulated_operator, saved.replayed, trial.task, saved.metrics.title)
@@ -101,12 +117,8 @@ def learning_curves(runs: Iterable[Summary], groups: Groups) -> dict[Section, li
         if not saved.result.counts_as_trial:
             learner.attempts.append(Attempt(run, 0))
             continue
-        # Recorded numbers run on through other tasks and conditions, so they only show gaps.
-        who = (person, section.simulated, section.replayed)
-        last_learner, last_number = latest.get(who, (learner, 0))
-        learner.trials += max(trial.number - last_number, 1) if last_learner is learner else 1
+        learner.trials += 1 + numberings[person, section.replayed].missing_before(trial, learner)
         learner.attempts.append(Attempt(run, learner.trials))
-        latest[who] = learner, trial.number
     rank = {group: index for index, group in enumerate(groups.names)}
     in_order = sorted(sections, key=lambda section: (section.replayed, section.simulated))
     return {section: _ordered(sections[section].values(), rank) for section in in_order}

@@ -24,16 +24,26 @@ class Difference:
 
     def estimate(self, figure: str) -> Estimate | None:
         """Return the difference in a figure, unless nobody has it."""
+        samples = self._samples(figure)
+        if not all(samples):
+            return None
+        return mean_of(*samples) if self.paired else difference_of(*samples)
+
+    def sizes(self, figure: str) -> list[int]:
+        """Return how many people a figure rests on: the pairs, or those of each curve."""
+        return [len(sample) for sample in self._samples(figure)]
+
+    def _samples(self, figure: str) -> list[list[float]]:
+        """Return each person's change if paired, and else each curve's people's means."""
         values, bases = ([self._values(each, figure) for each in side] for side in self.people)
-        if self.paired:
-            changes = [
-                fmean(own[trial] - base[trial] for trial in both)
-                for own, base in zip(values, bases, strict=True)
-                if (both := own.keys() & base.keys())
-            ]
-            return mean_of(changes) if changes else None
-        means, others = ([fmean(own.values()) for own in side if own] for side in (values, bases))
-        return difference_of(means, others) if means and others else None
+        if not self.paired:
+            return [[fmean(own.values()) for own in side if own] for side in (values, bases)]
+        changes = [
+            fmean(own[trial] - base[trial] for trial in both)
+            for own, base in zip(values, bases, strict=True)
+            if (both := own.keys() & base.keys())
+        ]
+        return [changes]
 
     def _values(self, learner: Learner, figure: str) -> dict[int, float]:
         return {trial: v for trial, v in learner.values(figure).items() if trial <= self.trials}

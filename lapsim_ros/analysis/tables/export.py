@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
+from decimal import Decimal
 from pathlib import Path
 
 from lapsim_ros.analysis.batch import Batch
@@ -38,7 +39,8 @@ def save_tables(
             for table, columns in (TABLES | {"trials": trial_columns}).items()
             for name, unit, meaning, _ in columns
         )
-        used = ({"name": name, "value": value} for name, value in flatten(settings).items())
+        # As decimals, so that CSV has them in full where it would round a measurement.
+        used = ({"name": n, "value": Decimal(str(v))} for n, v in flatten(settings).items())
         for name, columns, rows in (
             ("trials", trial_columns, trials),
             ("columns", DICTIONARY, entries),

@@ -21,9 +21,9 @@ def setting_columns(runs: Sequence[SavedResult]) -> dict[Column, list[Any]]:
     settings = [settings_of(run) for run in runs]
     columns = {}
     for name in differing(settings):
-        if name in _LABELS:
-            continue
         values = [each.get(name) for each in settings]
+        if name in _LABELS or all(value in (None, "") for value in values):
+            continue
         kind = _kind([value for value in values if value is not None])
         meaning = f"The parameter {name} as the attempt began; empty if the run had none."
         column = Column(SETTING_PREFIX + name.replace(".", "_"), "", meaning, kind)
