@@ -186,6 +186,11 @@ class Exercise(ABC):
         """Return what to work towards now, judging by the screen alone."""
         return Objective.of_moves(seen, each(self.demonstrate(seen, status), Move, "demonstrate"))
 
+    def progress(self, status: TaskStatus) -> float:
+        """Return the share that is done, which is 0 where no count completes the exercise."""
+        totals = status.totals
+        return totals.objects_total and min(totals.objects_completed / totals.objects_total, 1.0)
+
     def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
         """Yield the events of a step in which the tools may move."""
         if started:

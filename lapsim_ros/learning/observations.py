@@ -29,6 +29,7 @@ class Moment(NamedTuple):
     seen: Snapshot
     status: TaskStatus
     objective: Objective
+    progress: float  # the share that is done
 
 
 class Observer:
@@ -40,9 +41,10 @@ class Observer:
         self._box: Description = exercise.description
         self._render = render
 
-    def moment(self, seen: Snapshot, status: TaskStatus) -> Moment:
+    def moment(self, seen: Snapshot, status: TaskStatus, *, complete: bool = False) -> Moment:
         """Return a step, with what is to be done in it."""
-        return Moment(seen, status, self._exercise.objective(seen, status))
+        progress = 1.0 if complete else self._exercise.progress(status)
+        return Moment(seen, status, self._exercise.objective(seen, status), progress)
 
     def observe(self, moment: Moment) -> Vector | dict[str, NDArray[Any]]:
         """Return a new observation."""
@@ -59,7 +61,7 @@ class Observer:
         return [*fractions(seen.scene.left.measured), *fractions(seen.scene.right.measured)]
 
     def _state(self, moment: Moment) -> list[float]:
-        seen, status, (point, goal, *_) = moment
+        seen, (point, goal, *_) = moment.seen, moment.objective
         bodies = seen.objects.bodies or objects_of(seen.scene).bodies
         values = self._joints(seen)
         for side in Side:
@@ -67,7 +69,7 @@ class Observer:
             values += (seen.holds(side), any(side in body.in_reach_of for body in bodies))
         values += self._place(goal)
         values += ((to - at) / LENGTH_UNIT for to, at in zip(goal, point, strict=True))
-        values.append(progress(status))
+        values.append(moment.progress)
         for body in bodies:
             values += (*self._place(body.position), *body.orientation)
             values += (side in body.holders for side in Side)
@@ -78,19 +80,13 @@ class Observer:
 
     def _goals(self, moment: Moment) -> tuple[list[float], list[float]]:
         if not self._exercise.has_one_goal:
-            return [progress(moment.status)], [1.0]
+            return [moment.progress], [1.0]
         point, goal, _, conditions = moment.objective
         return [*self._place(point), *conditions], [*self._place(goal), *[1.0] * len(conditions)]
 
     def _place(self, point: Point) -> list[float]:
         origin = self._box.board_top
         return [(at - zero) / LENGTH_UNIT for at, zero in zip(point, origin, strict=True)]
-
-
-def progress(status: TaskStatus) -> float:
-    """Return the share of the task that is done. One with no total is done at its first count."""
-    totals = status.totals
-    return min(totals.objects_completed / max(totals.objects_total, 1), 1.0)
 
 
 def _vector(values: list[float]) -> Vector:

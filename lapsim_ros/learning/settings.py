@@ -11,3 +11,4 @@ class PolicySettings:
 
     file: str = param("", "A .py file whose act(observation) steers the tools, in place of hands")
     exercise: str = param("", "An exercise or .py file; empty for peg transfer")
+    aids: bool = param(True, "Draw the aids in its pictures; a run sets it as the viewer's is set")

@@ -1,5 +1,6 @@
 """Record one attempt from signals that a caller hands over, with no graph between them."""
 
+import shutil
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.recording.attempt_writer import AttemptRecording
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message
 from lapsim_ros.recording.channels import channel_of
+from lapsim_ros.recording.run_folder import BAG_FOLDER
 
 T = TypeVar("T")
 
@@ -25,6 +27,9 @@ class DirectRecording:
         self._folder = AttemptRecording(out)
         self._folder.ledger.attempt = attempt
         self._folder.open()
+        if self._folder.problem and (folder := self._folder.folder):
+            self._folder.discard()
+            shutil.rmtree(folder / BAG_FOLDER, ignore_errors=True)  # `out` itself is not discarded
         self._check()
 
     def write(self, topic: Topic[T], signal: T, seconds: float) -> None:

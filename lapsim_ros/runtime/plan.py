@@ -154,6 +154,7 @@ def make_plan(
         _tell_the_exercise(exercise, task, sections)
         for node in ("viewer", "web"):
             implied.setdefault(node, {})["task_file"] = task if task.endswith(".py") else ""
+    implied["policy"] = {name: on for name, on in sections["viewer"].items() if name == "aids"}
     implied["recorder"] = {
         "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
     }

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from numpy.typing import NDArray
 
 from lapsim_ros.core.errors import LapsimError, suggest
-from lapsim_ros.core.parameter_values import Rule, coerce
+from lapsim_ros.core.parameter_values import Rule
 from lapsim_ros.core.parameters import Parameter
+from lapsim_ros.core.picture_size import picture_size
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.description import Description
@@ -32,6 +33,7 @@ from lapsim_ros.referee.referee import Referee
 from lapsim_ros.runtime.plan import Sections, make_plan
 from lapsim_ros.sim.gate import fault_in
 from lapsim_ros.sim.inputs import TIMESTEP, StepInputs, ToolInputs
+from lapsim_ros.ui.settings import ViewerSettings
 from lapsim_ros.ui.situation import Situation
 
 if TYPE_CHECKING:
@@ -39,10 +41,10 @@ if TYPE_CHECKING:
     from lapsim_ros.sim.session import Session
     from lapsim_ros.ui.endoscope.view import View
 
-_SIDE = Rule(unit="px", low=1, high=4096)
 _RATE = Parameter("rate", float, 30.0, Rule(unit="Hz", low=20.0, high=960.0))
 _START_SPREAD = 0.02  # of the range of yaw, pitch and insertion, either way
 _START_SECONDS = 0.2
+_NO_RIG: Sections = {"simulator": {"rig_tools": ()}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,14 +96,16 @@ class Trainer:
             "dominant_hand": dominant_hand,
             "config": config,
         }
-        options |= {"level": level, "vary_layout": vary_layout, "out": out}
+        options |= {"level": level, "vary_layout": vary_layout}
         given = {
             name: os.fspath(value) if isinstance(value, os.PathLike) else value
             for name, value in options.items()
             if value is not None
         }
         given |= {"input": "external", "rig": ""}
-        self._settings = make_plan("run", given, base=self._BASE_SETTINGS, exercise=exercise).nodes
+        self._settings = make_plan(
+            "run", given, overrides=_NO_RIG, base=self._BASE_SETTINGS, exercise=exercise
+        ).nodes
         self._exercise = exercise or find_exercise(self._settings["referee"].task)
         self._simulator = self._settings["simulator"]
         self._session = self._new_session()
@@ -109,12 +113,12 @@ class Trainer:
         self._referee: Referee | None = None
         self._result: TaskResult | None = None
         self._steps = 0
-        self._out = None if out is None else user_path(os.fspath(out)).absolute()
+        self._out = user_path(os.fspath(out)).absolute() if out else None
         self._trials = last_trial_numbers(self._out) if self._out else Counter()
         self._recording: TrainerRecording | None = None
         self._expert: Expert | None = None
         self._demonstrated: dict[Side, Joints] = {}  # for this step
-        self._situation = Situation()
+        self._situation = Situation(aids=self._settings.get("viewer", ViewerSettings).aids)
         self._view: View | None = None
 
     def __enter__(self) -> Self:
@@ -149,9 +153,9 @@ class Trainer:
         scene, setup = self._advance(Directive(), {}).scene, self._session.setup
         self._referee = Referee(self._settings["referee"], self._exercise, setup, scene, self._name)
         self._referee.count_on_from(self._trials)
-        start = {side.value: self._start_command(side, seed) for side in Side}
+        start = {side: _command(side, self._start_command(side, seed)) for side in Side}
         for _ in range(round(_START_SECONDS / self.period)):
-            observation = self.step(start)
+            observation = self._play(self._referee, start)
         return observation
 
     def step(self, commands: Mapping[str, Iterable[float] | None]) -> Observation:
@@ -163,17 +167,9 @@ class Trainer:
         """
         referee = self._started("step")
         checked = {_side(name): _command(name, values) for name, values in commands.items()}
-        seen = self._advance(referee.directive(), checked)
-        referee.observe(seen)
-        events = self._take_news(referee)
-        return Observation(
-            scene=seen.scene,
-            status=referee.status(),
-            events=events,
-            result=self._result,
-            objects=seen.objects,
-            metrics=referee.metrics().metrics,
-        )
+        if self._recording:
+            self._recording.begin(self._steps)
+        return self._play(referee, checked)
 
     def demonstrate(self) -> dict[str, Joints]:
         """Return the commands that the exercise's demonstrator would give `step` next.
@@ -220,10 +216,23 @@ class Trainer:
             raise LapsimError(f"no attempt has started; call reset() before {method}()")
         return self._referee
 
+    def _play(self, referee: Referee, commands: Mapping[Side, ToolCommand]) -> Observation:
+        seen = self._advance(referee.directive(), commands)
+        referee.observe(seen)
+        events = self._take_news(referee)
+        return Observation(
+            scene=seen.scene,
+            status=referee.status(),
+            events=events,
+            result=self._result,
+            objects=seen.objects,
+            metrics=referee.metrics().metrics,
+        )
+
     def _end_attempt(self) -> None:
         referee, self._referee = self._referee, None
         try:
-            if referee and self._recording:
+            if referee and self._recording and self._recording.has_begun:
                 referee.stop()
                 self._take_news(referee)
         finally:
@@ -274,15 +283,6 @@ class Trainer:
                 moved = fractions[joint] + chance.uniform(-_START_SPREAD, _START_SPREAD)
                 fractions[joint] = min(max(moved, 0.0), 1.0)
         return fractions
-
-
-def picture_size(size: Any) -> tuple[int, int]:
-    """Return a width and height that a caller has given, or raise `LapsimError`."""
-    try:
-        width, height = size
-    except (TypeError, ValueError):
-        raise LapsimError(f"the size is {size!r}; give (width, height) in pixels") from None
-    return coerce("width", width, int, _SIDE), coerce("height", height, int, _SIDE)
 
 
 def _side(name: str) -> Side:

@@ -32,23 +32,34 @@ _NEWS: dict[type, Topic[Any]] = {
 
 
 class TrainerRecording:
-    """One attempt's run folder. It is finished at the result, or else when it is let go of."""
+    """One attempt's run folder. It is finished at the result, or else when it is let go of.
+
+    Nothing is written until `begin`, so an attempt that nobody plays leaves no folder.
+    """
 
     def __init__(self, out: Path, session: Session, settings: Mapping[str, Any]) -> None:
         """`settings` are those of each node that the trainer stands in for."""
         self._session = session
-        self._recording = DirectRecording(out, attempt=1)
-        self._finish = weakref.finalize(self, self._recording.close, "the program ended")
+        self._out = out
+        self._early: list[tuple[Topic[Any], Any, float]] = []
+        self._recording: DirectRecording | None = None
+        self._finish: weakref.finalize[Any, Any] | None = None
         self._seconds = 0.0
         self._latched: dict[Topic[Any], object] = {}
         self._mjcf = ""
-        announced = {TRAINER: {}, **{node: flatten(values) for node, values in settings.items()}}
-        for node, values in announced.items():
-            told = NodeSettings(
-                stamp=0.0, node=node, values=json.dumps(values), versions=json.dumps(versions())
-            )
-            self._write(topics.SETTINGS, told)
+        for node, values in settings.items():
+            self._announce(node, flatten(values))
         self._write(topics.DESCRIPTION, session.description)
+
+    def begin(self, steps: int) -> None:
+        """Make the folder, unless that is done. The caller steers after so many `steps`."""
+        if self._recording:
+            return
+        self._recording = recording = DirectRecording(self._out, attempt=1)
+        self._finish = weakref.finalize(self, recording.close, "the program ended")
+        for early in self._early:
+            recording.write(*early)
+        self._announce(TRAINER, {"reset_steps": steps})
 
     def add_step(self, seen: Snapshot) -> None:
         """Record what the simulator would have heard and said."""
@@ -75,8 +86,19 @@ class TrainerRecording:
         self._write_change(topics.TASK_MARKS, referee.marks())
         for item in news:
             self._write(_NEWS[type(item)], item)
-        if any(isinstance(item, TaskResult) for item in news):
+        if self._finish and any(isinstance(item, TaskResult) for item in news):
             self._finish()
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether there is a folder."""
+        return self._recording is not None
+
+    def _announce(self, node: str, values: Mapping[str, Any]) -> None:
+        told = NodeSettings(
+            stamp=0.0, node=node, values=json.dumps(values), versions=json.dumps(versions())
+        )
+        self._write(topics.SETTINGS, told)
 
     def _write_change(self, topic: Topic[Any], signal: Any) -> None:
         if self._latched.get(topic) != signal:
@@ -84,5 +106,7 @@ class TrainerRecording:
             self._write(topic, replace(signal, stamp=self._seconds))
 
     def _write(self, topic: Topic[T], signal: T) -> None:
-        if self._finish.alive:
+        if not (self._recording and self._finish):
+            self._early.append((topic, signal, self._seconds))
+        elif self._finish.alive:
             self._recording.write(topic, signal, self._seconds)

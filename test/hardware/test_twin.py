@@ -60,16 +60,20 @@ def test_the_twin_shows_the_rig_and_retry_moves_nothing(make_bench):
     assert bench.pose == pytest.approx(NEUTRAL, abs=0.002)
 
 
-def test_a_policy_moves_a_rig_only_once_it_is_enabled(make_bench, tmp_path):
+def test_a_policy_moves_a_rig_only_once_it_is_enabled(make_bench, tmp_path, monkeypatch):
+    monkeypatch.setattr("lapsim_ros.nodes.policy._PATIENCE", 60)
+
     def start_policy(ports):
         SimulatorNode(ports, SimulatorSettings(rig_tools=("left",), wait_for_referee=True))
         bench.scheduler.add("referee", RefereeNode, RefereeSettings(wait_for_calibration=False))
         bench.scheduler.add("policy", PolicyNode, PolicySettings(file=str(tmp_path / "sink.py")))
 
     (tmp_path / "sink.py").write_text("def act(_): return [0, 0, -0.3, 0, 0] * 2")
-    bench = make_bench()
+    bench, statuses = make_bench(), []
+    bench.ports.subscribe(topics.TASK_STATUS, statuses.append)
     bench.start(start_policy).run(0.5)
     assert (bench.torques, bench.pose) == ({False}, pytest.approx(NEUTRAL, abs=0.002))
+    assert statuses[-1].phase == "SETUP"  # so no clock runs
     bench.enable().run(0.5)
     assert bench.pose.insertion > NEUTRAL.insertion + 0.004
 

@@ -1,16 +1,21 @@
 """What must hold for every environment."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from gymnasium.utils.env_checker import check_env
 
 import lapsim_ros.env  # noqa: F401
+from lapsim_ros import api
 from lapsim_ros.api import LapsimError
+from lapsim_ros.core.types.task import Totals
 from lapsim_ros.exercises.catalogue import SHORT_TASKS, TASKS
+from support.runs import lapsim
 
 OWN = Path(__file__).parents[2] / "examples" / "own_exercise.py"
 GOAL, WAY_TO_GOAL = slice(20, 23), slice(23, 26)
@@ -46,7 +51,9 @@ def test_so_do_goals_joint_commands_and_dense_rewards(task):
 
 
 def test_so_do_pixels_and_both_render_modes():
-    env = make("reach", observation="pixels", image_size=(48, 36), render_mode="rgb_array")
+    env = make(
+        "reach", observation="pixels", image_size=np.array([48, 36]), render_mode="rgb_array"
+    )
     assert env.observation_space["pixels"].shape == (36, 48, 3)
     assert env.reset(seed=0)[0]["pixels"].std() > 10
     check(env, renders=True)
@@ -166,7 +173,78 @@ def test_each_episode_is_recorded_and_nothing_else(tmp_path):
     with make("reach", out=tmp_path / "runs") as env:
         assert not (tmp_path / "runs").exists()
         play(env, 0), play(env, 1)
-    assert len([*tmp_path.rglob("result.json")]) == 2
+        env.reset()
+    assert len([*tmp_path.rglob("bag")]) == len([*tmp_path.rglob("result.json")]) == 2
+
+
+def test_a_datasets_episode_is_the_recorded_steps_and_can_be_played_again(tmp_path):
+    with make("lift", out=tmp_path / "runs") as env:
+        steps = play(env, 0)
+    assert lapsim("export", tmp_path / "runs", "--lerobot", tmp_path / "set") == 0
+    frames = pq.read_table(tmp_path / "set" / "data").to_pydict()
+    (seed,) = pq.read_table(tmp_path / "set" / "meta" / "episodes")["lapsim/seed"].to_pylist()
+    assert len(frames["action"]) == len(steps)
+    env = make("lift", action="joints")
+    observation, info = env.reset(options={"layout": seed})
+    for state, action in zip(frames["observation.state"], frames["action"], strict=True):
+        assert observation[:10] == pytest.approx(state, abs=1e-4)
+        observation, *_, info = env.step(2 * np.array(action[5:]) - 1)
+    assert info["is_success"]
+
+
+def test_a_bar_that_was_never_grasped_is_not_placed():
+    trainer = api.Trainer("place")
+    seen = trainer.reset(0)
+    place = trainer._referee._scorer.exercise
+    bar = replace(seen.objects.bodies[0], position=place.goal, at_rest=True)
+    pushed = api.Snapshot(seen.scene, replace(seen.objects, bodies=(bar,)))
+    assert [place.measure(pushed, Totals(grasps=n)).is_met for n in (0, 1)] == [False, True]
+
+
+class Waiting(api.Exercise):
+    """It counts twice, and ends by its own rule."""
+
+    def model(self):
+        return "<mujoco/>"
+
+    def update(self, seen):
+        self.completed = min(int(self.seconds / 0.2), 2)
+
+    def is_complete(self):
+        return self.seconds > 0.6
+
+    def prompt(self):
+        return "Wait"
+
+
+def test_an_exercise_with_no_total_succeeds_only_at_its_end():
+    steps = play(gymnasium.make("LapSim/Task-v0", task=Waiting), 0, lambda _: np.zeros(10))
+    assert [info["is_success"] for *_, info in steps[-2:]] == [False, True]
+    assert [step[1] for step in steps if step[1]] == [1, 1, 1]
+    with pytest.raises(LapsimError, match="demonstrate"):
+        gymnasium.make("LapSim/Task-v0", task=Waiting, reward="dense")
+
+
+def test_a_state_whose_size_would_change_is_refused():
+    class Varying(Waiting):
+        def set_up(self):
+            self.balls = 1 + self._setup.seed
+
+        def model(self):
+            ball = '<body name="b{0}" pos="0 .0{0} -.1"><freejoint/><geom size=".002"/></body>'
+            balls = "".join(map(ball.format, range(1, self.balls + 1)))
+            return f"<mujoco><worldbody>{balls}</worldbody></mujoco>"
+
+    with pytest.raises(LapsimError, match="depends on the seed"):
+        gymnasium.make("LapSim/Task-v0", task=Varying).reset(options={"layout": 1})
+
+
+def test_a_config_file_applies(tmp_path):
+    (tmp_path / "lab.yaml").write_text("simulator: {vary_layout: false, rig_tools: [left]}")
+    env = make("structured", config=tmp_path / "lab.yaml")
+    first, other = (env.reset(seed=seed)[0] for seed in (1, 2))
+    assert first[27:] == pytest.approx(other[27:], abs=1e-5)
+    assert not np.allclose(first[:3], other[:3])
 
 
 @pytest.mark.parametrize(
@@ -176,11 +254,13 @@ def test_each_episode_is_recorded_and_nothing_else(tmp_path):
         ({"action": "torque"}, "joints"),
         ({"reward": "shaped"}, "dense"),
         ({"image_size": 84}, "width, height"),
+        ({"levle": "practice"}, "did you mean 'level'"),
+        ({"task": None}, "no exercise is named"),
     ],
 )
 def test_a_wrong_option_is_named_with_the_fix(options, words):
     with pytest.raises(LapsimError, match=words):
-        make("reach", **options)
+        gymnasium.make("LapSim/Reach-v0", **options)
 
 
 @pytest.mark.parametrize("action", [[0] * 4, [np.nan] * 5, None, "up"])

@@ -12,8 +12,10 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.task_files import errors_as_one_line
 from lapsim_ros.core.types.basics import Side
-from lapsim_ros.runtime import in_process
+from lapsim_ros.nodes import policy as policy_node
+from lapsim_ros.runtime import in_process, table
 from lapsim_ros.runtime.plan import make_plan
+from lapsim_ros.runtime.scheduler import Scheduler
 from support.runs import result_in
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reach_policy.py"
@@ -24,6 +26,22 @@ def act(observation):
     seen.append(observation)
     return [0.0] * {size}
 """
+
+
+GATED = """
+import threading
+gate = threading.Semaphore(0)
+answers = iter([[-1, 0, 0, 0, 0]])
+def act(_):
+    gate.acquire()
+    return next(answers, [0] * 5)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _wait_for_answers(monkeypatch):
+    """The virtual clock must not run on just because this machine is busy."""
+    monkeypatch.setattr(policy_node, "_PATIENCE", 60)
 
 
 def start(folder, text, task="reach"):
@@ -92,12 +110,67 @@ def test_the_constraints_and_a_pause_hold_against_it(tmp_path):
         ("ACTION = 'joint'\ndef act(_): ...", r"mine\.py.*ACTION.*joints"),
         ("def act(_):\n    1 / 0", r"mine\.py, line 2: ZeroDivisionError.*fix the policy file"),
         ("def act(_): return [float('nan')] * 5", r"mine\.py.*not 5 finite numbers"),
-        ("def act(_): return [0] * 10", r"mine\.py.*not 5 finite numbers"),
+        ("def act(_): return [0] * 10", r"mine\.py, in the task reach.*not 5 finite numbers"),
+        ("def act(_): raise SystemExit", r"mine\.py: it calls sys\.exit"),
     ],
 )
 def test_a_faulty_policy_gets_one_line(tmp_path, text, words):
     with pytest.raises(LapsimError, match=words), errors_as_one_line():
         start(tmp_path, text).run(1)
+
+
+class SlowPolicy:
+    """One 3 mm step and then none, each answered only when the test says so."""
+
+    def __init__(self, folder, monkeypatch):
+        monkeypatch.setattr(policy_node, "_PATIENCE", 0)
+        (folder / "mine.py").write_text(GATED)
+        given = {"policy": str(folder / "mine.py"), "task": "lift", "without": "recorder,viewer"}
+        self.scheduler, self.scenes = Scheduler(), []
+        self.node = {
+            name: self.scheduler.add(name, table.wiring(name), settings)
+            for name, settings in make_plan("run", given).nodes.items()
+        }["policy"]
+        self.ports = self.scheduler.ports("test")
+        self.ports.subscribe(topics.SCENE, self.scenes.append)
+
+    def answer_after(self, seconds, meanwhile=lambda: None):
+        self.scheduler.run(5, until=lambda: self.node._question is not None)
+        meanwhile()
+        self.scheduler.run(seconds)
+        sys.modules["lapsim_policy_mine"].gate.release()
+        self.node._question.answer.wait()
+        self.scheduler.run(5, until=lambda: self.node._question is None)
+
+    def moved(self):
+        self.scheduler.run(0.2)
+        return [1000 * (self.scenes[0].right.tip.x - scene.right.tip.x) for scene in self.scenes]
+
+
+def test_a_slow_policys_step_is_made_once(tmp_path, monkeypatch):
+    policy = SlowPolicy(tmp_path, monkeypatch)
+    for _ in range(4):
+        policy.answer_after(0.1)
+    moved = policy.moved()
+    assert moved[-1] == pytest.approx(3, abs=0.1)
+    assert np.diff(moved).min() > -0.05
+
+
+@pytest.mark.parametrize("cause", ["stall", "retry"])
+def test_an_answer_that_comes_too_late_moves_nothing(tmp_path, monkeypatch, cause):
+    policy = SlowPolicy(tmp_path, monkeypatch)
+    if cause == "stall":
+        policy.answer_after(0.6)
+    else:
+        policy.answer_after(0.3, lambda: policy.ports.call(topics.RETRY, lambda _: None))
+    assert max(map(abs, policy.moved())) < 0.01
+
+
+def test_a_retry_ends_the_last_target_while_the_policy_thinks(tmp_path, monkeypatch):
+    policy = SlowPolicy(tmp_path, monkeypatch)
+    policy.answer_after(0.0)
+    policy.answer_after(0.3, lambda: policy.ports.call(topics.RETRY, lambda _: None))
+    assert policy.moved()[-1] == pytest.approx(0, abs=0.01)
 
 
 def test_the_tools_hold_as_soon_as_it_ends(tmp_path):

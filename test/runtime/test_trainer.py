@@ -56,8 +56,9 @@ def test_a_recording_that_nobody_closes_is_finished(tmp_path):
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     trainer = api.Trainer("reach", out=tmp_path / "late" / "runs")
     (tmp_path / "late").touch()
+    trainer.reset()
     with pytest.raises(api.LapsimError, match=r"cannot write to .*late"):
-        trainer.reset()
+        trainer.step({})
 
 
 @pytest.mark.parametrize("method", ["render", "demonstrate"])

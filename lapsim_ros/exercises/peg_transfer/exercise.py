@@ -100,6 +100,12 @@ class PegTransfer(Exercise):
         peg = min((seats[seat] for seat in goal.seats), key=lambda peg: math.dist(ring, peg))
         return Objective(ring, peg, to_grasp(goal) + math.dist(ring, peg))
 
+    def progress(self, status: TaskStatus) -> float:
+        """Take the beginner task, which has no end but its time, as done at its first transfer."""
+        if self.task_type is Beginner:
+            return min(status.totals.objects_completed, 1)
+        return super().progress(status)
+
     def starts(self, seen: Snapshot) -> bool:
         """Ask the task."""
         return self.task.starts_the_clock(seen.scene)

@@ -8,9 +8,10 @@ from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
-from lapsim_ros.core.types.task import TaskStatus
+from lapsim_ros.core.types.task import TaskStatus, Totals
 from lapsim_ros.exercises.objective import GOAL_TOLERANCE, Objective
-from lapsim_ros.exercises.short_tasks.task import ShortTask, across
+from lapsim_ros.exercises.peg_transfer.places import across
+from lapsim_ros.exercises.short_tasks.task import ShortTask
 from lapsim_ros.operator.move import Move, parking_place
 from lapsim_ros.sim.mjcf import numbers
 
@@ -24,7 +25,7 @@ _OVER_THE_BAR = 0.005  # m from its axis to the point between the jaws, with the
 _HOVER = 0.01  # m higher still, while the jaws are not yet above it
 _GRASP_TRAVEL = 0.01  # m that a grasp or a release counts for, in what is left to do
 _AJAR = 0.7  # of the jaws' range
-_TRIES = 100
+_FAR = 3 * GOAL_TOLERANCE
 
 
 class BarTask(ShortTask):
@@ -66,7 +67,7 @@ class Lift(BarTask):
         """Hang the ball over the bar."""
         return self.start._replace(z=self.description.board_top.z + _LIFTED)
 
-    def measure(self, seen: Snapshot, _handoffs: int) -> Objective:
+    def measure(self, seen: Snapshot, _totals: Totals) -> Objective:
         """Measure from the middle of the bar, which must be held."""
         bar = seen.body(BAR)
         travel = self.travel_to_grasp(seen, Side.RIGHT) + math.dist(bar.position, self.goal)
@@ -89,33 +90,28 @@ class Place(BarTask):
 
     def lay_out(self) -> Point:
         """Choose a place on the board that is well away from the bar."""
-        for _ in range(_TRIES):
-            goal = self.anywhere(Side.RIGHT, _RADIUS)
-            if across(goal, self.start) >= 3 * GOAL_TOLERANCE:
-                break
-        return goal
+        return self.away_from(self.start, _FAR, lambda: self.anywhere(Side.RIGHT, _RADIUS))
 
-    def measure(self, seen: Snapshot, _handoffs: int) -> Objective:
-        """Measure from the middle of the bar, which must lie free and still."""
+    def measure(self, seen: Snapshot, totals: Totals) -> Objective:
+        """Measure from the middle of the bar, which must lie free and still after a grasp."""
         bar = seen.body(BAR)
         travel = math.dist(bar.position, self.goal)
         if bar.holders:
             travel += _GRASP_TRAVEL
-        elif across(bar.position, self.goal) >= GOAL_TOLERANCE:
+        elif across(bar.position, self.goal) >= GOAL_TOLERANCE or not totals.grasps:
             travel += self.travel_to_grasp(seen, Side.RIGHT) + _GRASP_TRAVEL
-        return Objective(bar.position, self.goal, travel, (bar.at_rest,))
+        return Objective(bar.position, self.goal, travel, (bar.at_rest and totals.grasps > 0,))
 
     def prompt(self) -> str:
         """Say the one rule."""
         return "Pinch the bar with the right jaws, and put it down in the circle"
 
-    def demonstrate(self, seen: Snapshot, _status: TaskStatus) -> Iterator[Move]:
+    def demonstrate(self, seen: Snapshot, status: TaskStatus) -> Iterator[Move]:
         """Take the bar, carry it low over the board, and let it go."""
         bar, side = seen.body(BAR).position, Side.RIGHT
         off = across(bar, self.goal)
-        if math.dist(bar, self.goal) < GOAL_TOLERANCE / 2 or (
-            off < 0.9 * GOAL_TOLERANCE and not seen.holds(side)
-        ):
+        laid = off < 0.9 * GOAL_TOLERANCE and not seen.holds(side)
+        if status.totals.grasps and (laid or math.dist(bar, self.goal) < GOAL_TOLERANCE / 2):
             yield Move(side, seen.tool(side).contact, jaw=_AJAR + 0.1)
         elif seen.holds(side):
             yield _carry(seen, side, self.goal._replace(z=self.goal.z + min(off, _CARRIED)))
@@ -136,10 +132,10 @@ class Handoff(BarTask):
         self._meeting = self.on_board(0.0, 0.0, _LIFTED)
         return self.anywhere(Side.RIGHT, _LIFTED)
 
-    def measure(self, seen: Snapshot, handoffs: int) -> Objective:
+    def measure(self, seen: Snapshot, totals: Totals) -> Objective:
         """Measure from the middle of the bar, which the right tool must hold after a pass."""
         bar = seen.body(BAR)
-        passed = handoffs > 0 and bar.holders == (Side.RIGHT,)
+        passed = totals.handoffs > 0 and bar.holders == (Side.RIGHT,)
         travel = math.dist(bar.position, self.goal)
         if not passed:
             travel += sum(self.travel_to_grasp(seen, side) for side in Side) + _GRASP_TRAVEL

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from lapsim_ros.core.geometry.kinematics import contact_point
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
-from lapsim_ros.core.types.task import TaskStatus
+from lapsim_ros.core.types.task import TaskStatus, Totals
 from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.short_tasks.task import ShortTask
 from lapsim_ros.operator.move import Move
 
 _HEIGHT = (0.009, 0.022)  # m above the board
 _NEAREST = 0.02  # m from where the jaws start, so that no seed begins at the goal
-_TRIES = 100
 
 
 class Reach(ShortTask):
@@ -25,17 +24,15 @@ class Reach(ShortTask):
         """Hang the ball somewhere over the right half of the board."""
         box = self.description
         start = contact_point(box, Side.RIGHT, box.neutral(Side.RIGHT))
-        for _ in range(_TRIES):
-            goal = self.anywhere(Side.RIGHT, self.random.uniform(*_HEIGHT))
-            if math.dist(goal, start) >= _NEAREST:
-                break
-        return goal
+        return self.away_from(
+            start, _NEAREST, lambda: self.anywhere(Side.RIGHT, self.random.uniform(*_HEIGHT))
+        )
 
     def model(self) -> str:
         """Return the ball."""
         return f'<mujoco model="reach"><worldbody>{self.ball()}</worldbody></mujoco>'
 
-    def measure(self, seen: Snapshot, _handoffs: int) -> Objective:
+    def measure(self, seen: Snapshot, _totals: Totals) -> Objective:
         """Measure from the point between the jaws."""
         jaws = seen.tool(Side.RIGHT).contact
         return Objective(jaws, self.goal, math.dist(jaws, self.goal))

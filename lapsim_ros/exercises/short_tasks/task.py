@@ -2,14 +2,15 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scoring import Circle, Metric
-from lapsim_ros.core.types.task import EventKind, TaskStatus
+from lapsim_ros.core.types.task import EventKind, TaskStatus, Totals
 from lapsim_ros.exercises.event import Event
 from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.exercises.objective import GOAL_TOLERANCE, Objective
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Where things lie, in shares of the board's width from its middle, and of its depth.
 _ACROSS, _DEEP = (0.08, 0.31), (-0.24, 0.16)
 _LINE = 0.0007  # m
+_TRIES = 100
 
 
 class ShortTask(Exercise):
@@ -35,21 +37,28 @@ class ShortTask(Exercise):
         """Lay it out."""
         self.total = 1
         self.goal = self.lay_out()
-        self._handoffs = 0
+        self._counts: Counter[EventKind] = Counter()
 
     @abstractmethod
     def lay_out(self) -> Point:
         """Choose where things start, and return the goal."""
 
     @abstractmethod
-    def measure(self, seen: Snapshot, handoffs: int) -> Objective:
-        """Return the objective, after so many passes between the tools."""
+    def measure(self, seen: Snapshot, totals: Totals) -> Objective:
+        """Return the objective, after so many grasps and hand-offs."""
 
     def anywhere(self, side: Side, height: float) -> Point:
         """Return a random point over one tool's half of the board."""
         (width, depth), uniform = self.layout_size(), self.random.uniform
         x = outward(side) * width * uniform(*_ACROSS)
         return self.on_board(x, depth * uniform(*_DEEP), height)
+
+    def away_from(self, point: Point, distance: float, draw: Callable[[], Point]) -> Point:
+        """Draw places until one is that far from a point; a tiny board may have none."""
+        for _ in range(_TRIES):
+            if math.dist(place := draw(), point) >= distance:
+                break
+        return place
 
     def ball(self) -> str:
         """Return the geom that shows the goal. Nothing touches it."""
@@ -63,20 +72,21 @@ class ShortTask(Exercise):
         return True
 
     def follow_step(self, seen: Snapshot, *, started: bool) -> Iterator[Event]:
-        """Count the hand-offs, which are told before `update` runs."""
+        """Count the grasps and hand-offs, which are told before `update` runs."""
         for event in super().follow_step(seen, started=started):
-            self._handoffs += event.kind is EventKind.HANDOFF
+            self._counts[event.kind] += 1
             yield event
 
     def update(self, seen: Snapshot) -> Iterator[Event]:
         """Count the goal once it is reached."""
-        if self.measure(seen, self._handoffs).is_met:
+        grasps, handoffs = self._counts[EventKind.GRASP], self._counts[EventKind.HANDOFF]
+        if self.measure(seen, Totals(grasps=grasps, handoffs=handoffs)).is_met:
             self.completed = 1
             yield Event.success("Done", Side.RIGHT)
 
     def objective(self, seen: Snapshot, status: TaskStatus) -> Objective:
         """Return the very objective that the rules judge."""
-        return self.measure(seen, status.totals.handoffs)
+        return self.measure(seen, status.totals)
 
     def metrics(self) -> Iterator[Metric]:
         """Return the time."""
@@ -91,8 +101,3 @@ class ShortTask(Exercise):
         from lapsim_ros.operator.demonstrator import ReactiveDemonstrator
 
         return ReactiveDemonstrator(self.demonstrate)
-
-
-def across(one: Point, other: Point) -> float:
-    """Return the distance between two points as seen from above."""
-    return math.dist(one[:2], other[:2])

@@ -20,6 +20,7 @@ from lapsim_ros.media.frames import frames
 from lapsim_ros.media.lerobot.statistics import Distribution
 from lapsim_ros.media.timeline import Timeline
 from lapsim_ros.recording.bags.columns import Columns
+from lapsim_ros.recording.ledger import TRAINER
 from lapsim_ros.recording.result_file import SavedResult
 from lapsim_ros.recording.run_folder import open_attempt
 from lapsim_ros.sim.settings import STANDARD
@@ -62,6 +63,11 @@ def make_episode(path: Path, video: Path, advance: Callable[[float], None]) -> E
         timeline = Timeline(run.bag, saved.result, _FIELDS)
         _require_every_step(path, timeline, saved)
         times = timeline.ticks(1 / FPS)
+        # A `Trainer` first moves the tools to their start, which is nothing to learn.
+        reset_steps = saved.settings.get(TRAINER, {}).get("reset_steps", 0)
+        times = times[timeline.scenes["step"][timeline.latest(times)] >= reset_steps]
+        if not len(times):
+            raise LapsimError(f"{path} ends before its first action; leave it out")
         observed, following = timeline.latest(times), timeline.running(times + 1 / FPS)
         situation = Situation()
         samples: list[Pixels] = []
@@ -133,6 +139,7 @@ def _labels(path: Path, saved: SavedResult, level: str) -> dict[str, Any]:
         "trial": result.trial.number,
         "task": result.trial.task,
         "level": level,
+        "seed": int(saved.settings.get("simulator", {}).get("seed", 0)),
         "outcome": result.outcome.value,
         "active_seconds": float(result.totals.active_seconds),
         "simulated_operator": saved.simulated_operator,
