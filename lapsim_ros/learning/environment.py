@@ -36,6 +36,7 @@ class _LearningTrainer(Trainer):
     """A trainer that is quick against the walls, where an untrained policy spends its time."""
 
     _BASE_SETTINGS: ClassVar[Sections] = {"simulator": {"coarse_walls": True, "vary_layout": True}}
+    _START_SECONDS = 0.1  # An episode is short, and at the usual rates this is enough.
 
     def new_exercise(self) -> Exercise:
         """Return another instance of the attempt's exercise."""

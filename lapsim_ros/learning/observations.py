@@ -85,9 +85,13 @@ class Observer:
         return [*self._place(point), *conditions], [*self._place(goal), *[1.0] * len(conditions)]
 
     def _place(self, point: Point) -> list[float]:
-        origin = self._box.board_top
-        return [(at - zero) / LENGTH_UNIT for at, zero in zip(point, origin, strict=True)]
+        x, y, z = self._box.board_top
+        return [
+            (point.x - x) / LENGTH_UNIT,
+            (point.y - y) / LENGTH_UNIT,
+            (point.z - z) / LENGTH_UNIT,
+        ]
 
 
 def _vector(values: list[float]) -> Vector:
-    return np.array(values, np.float32).clip(-BOUND, BOUND)
+    return np.minimum(np.maximum(np.array(values, np.float32), -BOUND), BOUND)

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 _RATE = Parameter("rate", float, 30.0, Rule(unit="Hz", low=20.0, high=960.0))
 _START_SPREAD = 0.02  # of the range of yaw, pitch and insertion, either way
-_START_SECONDS = 0.2
+_HOLD = ToolCommand.hold()
 _NO_RIG: Sections = {"simulator": {"rig_tools": ()}}
 
 
@@ -68,6 +68,7 @@ class Trainer:
     """One trainer in this process, with no ROS. The same seed and commands give the same run."""
 
     _BASE_SETTINGS: ClassVar[Sections] = {}  # which a config file overrides
+    _START_SECONDS: ClassVar[float] = 0.2  # in which the tools go to their starting poses
 
     def __init__(  # noqa: PLR0913 - options by keyword
         self,
@@ -154,7 +155,7 @@ class Trainer:
         self._referee = Referee(self._settings["referee"], self._exercise, setup, scene, self._name)
         self._referee.count_on_from(self._trials)
         start = {side: _command(side, self._start_command(side, seed)) for side in Side}
-        for _ in range(round(_START_SECONDS / self.period)):
+        for _ in range(round(self._START_SECONDS / self.period)):
             observation = self._play(self._referee, start)
         return observation
 
@@ -260,13 +261,12 @@ class Trainer:
 
     def _advance(self, directive: Directive, commands: Mapping[Side, ToolCommand]) -> Snapshot:
         self._steps += 1
-        left, right = (ToolInputs(command=commands.get(s, ToolCommand.hold())) for s in Side)
         inputs = StepInputs(
             physics_steps=self._physics_steps,
             directive=directive,
             max_rates=self._simulator.max_rates.joints,
-            left=left,
-            right=right,
+            left=ToolInputs(command=commands.get(Side.LEFT, _HOLD)),
+            right=ToolInputs(command=commands.get(Side.RIGHT, _HOLD)),
             stamp=self._steps * self.period,
             step=self._steps,
         )

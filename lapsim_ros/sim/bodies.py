@@ -71,7 +71,9 @@ class Bodies:
         self._tool_geoms = [geom for geom, part in enumerate(self._parts) if part.side]
         self._layers = model.geom_conaffinity.copy()
         jaws = [geom for geom, part in enumerate(self._parts) if part.jaw]
-        self._relief = JawRelief(model, jaws) if start.relieve_jaws else None
+        self._relief = JawRelief(model, jaws) if start.relieve_jaws and start.collides else None
+        if not start.collides:
+            model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
         self._welds = [
             {
                 carrier: int(model.eq(f"weld_{body}_{carrier or 'world'}").id)
@@ -79,6 +81,7 @@ class Bodies:
             }
             for body in range(len(self.names))
         ]
+        self._jaw_limits: dict[Side, tuple[float, float]] = {}
         self._tied: set[int] = set()
         self._just_put: set[int] = set()
         data.qpos[:_TOOLS] = data.act[:] = _coordinates(start.poses)
@@ -104,6 +107,9 @@ class Bodies:
 
     def limit_jaws(self, side: Side, closing: float, opening: float) -> None:
         """Set the most force at each jaw's end, in newtons."""
+        if self._jaw_limits.get(side) == (closing, opening):
+            return
+        self._jaw_limits[side] = closing, opening
         jaws, length = _FIRST[side] + Joints._fields.index("jaw"), self.boxes[side].jaw_length
         self.model.actuator_forcerange[jaws : jaws + 2] = (-closing * length, opening * length)
 

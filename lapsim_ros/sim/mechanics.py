@@ -50,6 +50,7 @@ class Start(NamedTuple):
     poses: Poses
     mjcf: str
     relieve_jaws: bool = True
+    collides: bool = True  # if not, the constraints alone keep the tools clear
 
 
 class Drive(NamedTuple):

@@ -122,6 +122,8 @@ class Resolver:
         self, side: Side, request: Request, gaps: list[float], rates: Joints, seconds: float
     ) -> _Move:
         start, description = request.start, self._boxes[side]
+        if request.target == start and not request.measured:  # as most of the time for one tool
+            return _Move(side, start, start, (0.0, 0.0), 0.0, 0.0, 0.0, False, [], [])
         most = Joints(*(rate * seconds for rate in rates))
         deepest = self._deepest(side, request)
         if request.measured and self._is_outside(side, gaps):
@@ -159,12 +161,13 @@ class Resolver:
 
     def _select_pairs(self, move: _Move, gaps: list[float], other: _Move) -> None:
         """Pick the pairs that could close in this step; none, if the way to the goal is free."""
-        if min(gaps) > move.travel + other.sweep + _TOUCHING:
+        sweep, others = move.sweep, other.sweep
+        if min(gaps) > move.travel + others + _TOUCHING:
             return
         near = [
             (pair, gap, own_share)
             for pair, gap in zip(self._clearances.pairs(move.side), gaps, strict=True)
-            if (own_share := gap - _TOUCHING - (0.0 if pair.normal else other.sweep)) < move.sweep
+            if (own_share := gap - _TOUCHING - (0.0 if pair.normal else others)) < sweep
         ]
         if any(own_share < move.travel for _, _, own_share in near):
             move.pairs = [pair for pair, _, _ in near]
@@ -320,6 +323,8 @@ class Resolver:
         return list(map(operator.sub, self._clearances.gaps(move.pairs), move.floors))
 
     def _outcome(self, move: _Move, target: Joints) -> Resolution:
+        if move.pose == target and not move.pairs:
+            return Resolution(move.pose)
         gaps = self._clearances.gaps(move.pairs)
         touching = [pair for pair, gap in zip(move.pairs, gaps, strict=True) if gap < _TOUCHING]
         blocked = move.pose != move.goal

@@ -10,6 +10,7 @@ from lapsim_ros.core.types.task import TaskStatus, Totals
 from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.short_tasks.task import ShortTask
 from lapsim_ros.operator.move import Move
+from lapsim_ros.sim.mechanics import Mechanics, Start
 
 _HEIGHT = (0.009, 0.022)  # m above the board
 _NEAREST = 0.02  # m from where the jaws start, so that no seed begins at the goal
@@ -31,6 +32,10 @@ class Reach(ShortTask):
     def model(self) -> str:
         """Return the ball."""
         return f'<mujoco model="reach"><worldbody>{self.ball()}</worldbody></mujoco>'
+
+    def make_mechanics(self, start: Start) -> Mechanics:
+        """Simulate the tools alone. With nothing to touch, a search for contacts would be waste."""
+        return super().make_mechanics(start._replace(mjcf="<mujoco/>", collides=False))
 
     def measure(self, seen: Snapshot, _totals: Totals) -> Objective:
         """Measure from the point between the jaws."""
