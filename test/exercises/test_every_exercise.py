@@ -19,8 +19,8 @@ EXAMPLE = str(Path(__file__).parents[2] / "examples" / "own_exercise.py")
 TASKS = [*BUILT_IN, *SHORT_TASKS, EXAMPLE]
 PLAYS = [(task, level) for task in TASKS for level in find_exercise(task).levels]
 LONG_PLAYS = [play for play in PLAYS if play[0] not in SHORT_TASKS]  # Chance can do a short task.
-# The beginner task runs for its whole two minutes.
-DEMOS = [pytest.param(*play, marks=[pytest.mark.slow] * ("beginner" in play)) for play in PLAYS]
+LONGEST = {("beginner", "standard"), ("fls", "standard"), ("beans", "standard")}
+DEMOS = [pytest.param(*play, marks=[pytest.mark.slow] * (play in LONGEST)) for play in PLAYS]
 
 
 def short(value):

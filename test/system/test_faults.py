@@ -62,6 +62,7 @@ class Saboteur:
         self.ros.wait_for(lambda: len({scene.left.setpoint for scene in self.scenes}) > 10)
 
 
+@pytest.mark.slow
 def test_the_attempt_survives_the_nodes_that_hold_none_of_it_and_a_second_publisher(ros, trainer):
     records = ros.collect(topics.CALIBRATION)
     run = trainer("demo", "--task=fls")
@@ -88,6 +89,7 @@ def test_the_attempt_survives_the_nodes_that_hold_none_of_it_and_a_second_publis
     assert "command_mapper is not responding" in run.process.output()
 
 
+@pytest.mark.slow
 def test_a_dead_simulator_or_referee_stops_the_attempt_and_the_next_begins(ros, trainer):
     run = trainer("demo", "--participant=P04")
     saboteur = Saboteur(ros, run)
