@@ -20,7 +20,8 @@ table inet cable {
   chain leaving {
     type filter hook output priority 0;
     oifname != "lo" counter name outbound
-    oifname "lo" th dport 53 counter name outbound
+    # Without the protocols, an ICMP packet's checksum would be read as a port.
+    oifname "lo" meta l4proto { tcp, udp } th dport 53 counter name outbound
   }
 }
 """
