@@ -52,7 +52,7 @@ _NOT_INHERITED = {
     "calibration": ("load", "save", "remember", "fist"),
     "simulator": ("wait_for_referee", "rig_tools", "exercise"),
     "referee": (
-        *("level", "input", "wait_for_calibration", "wait_to_start"),
+        *("level", "input", "wait_for", "wait_for_calibration", "wait_to_start"),
         *("trials", "exit_when_done", "result_seconds"),
     ),
 }

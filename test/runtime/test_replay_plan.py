@@ -67,6 +67,11 @@ def test_options_that_cannot_work_are_refused(run, given, cause):
         plan(run, **given)
 
 
+def test_the_referee_does_not_wait_for_the_nodes_of_the_recorded_graph(run, tmp_path):
+    bag = bag_with_settings(run, tmp_path / "bag", referee={"wait_for": ["camera", "viewer"]})
+    assert plan(bag, from_="commands").nodes["referee"].wait_for == ()
+
+
 def test_neither_a_config_nor_the_bag_enables_servos(run, tmp_path):
     config = tmp_path / "lab.yaml"
     config.write_text("servo_bridge:\n  enable_at_start: true\n")

@@ -30,32 +30,18 @@ class Saboteur:
     def reports(self, node):
         return [r for message in self.diagnostics for r in message.reports if r.node == node]
 
-    def is_named_when_hung(self, node, process):
-        """Hang a node, and let it go on if many heartbeats pass and it is not missed."""
-        self.diagnostics.clear()
-        self.ros.wait_for(lambda: len(self.reports(node)) >= 2)
-        process.send_signal(signal.SIGSTOP)
-        self.diagnostics.clear()
-
-        def named():
-            return any(report.level is Level.STALE for report in self.reports(node))
-
-        self.ros.wait_for(
-            lambda: named() or len(self.reports("referee") + self.reports("simulator")) > 30
-        )
-        if not named():
-            process.send_signal(signal.SIGCONT)
-        return named()
-
     def kill(self, node, *, tools_hold=False):
         """Hang a node until it is named, kill it, and wait for the next one to report."""
         ros = self.ros
-        ros.wait_for(lambda: self.reports("referee") and self.reports(node))
+        # Only a node that the referee has heard can be missed, and the referee may start last.
+        ros.wait_for(lambda: self.reports("referee"))
+        self.diagnostics.clear()
+        ros.wait_for(lambda: len(self.reports(node)) >= 2)
         victim = self.run.process.nodes()[node]
+        victim.send_signal(signal.SIGSTOP)
         try:
-            # Only a node that the referee has heard can be missed, and the two may discover
-            # each other later than we discover both.
-            assert any(self.is_named_when_hung(node, victim) for _ in range(2))
+            self.diagnostics.clear()
+            ros.wait_for(lambda: any(r.level is Level.STALE for r in self.reports(node)))
             if tools_hold:
                 self.expect_hold()
         finally:
