@@ -40,7 +40,7 @@ class CameraNode:
         if device := find_device(settings):
             self._start_webcam(device, settings)
         else:
-            self._start_file(settings.source)
+            self._start_file(settings)
 
     def send(self, image: Image) -> None:
         """Publish a picture. A webcam calls this from its own thread, which saves a wake-up."""
@@ -76,12 +76,14 @@ class CameraNode:
         else:
             self._ports.report(Level.OK, "capturing", **values)
 
-    def _start_file(self, path: str) -> None:
-        video = self._video = VideoFile(path)
+    def _start_file(self, settings: CameraSettings) -> None:
+        video = self._video = VideoFile(settings.source)
         self._mode = f"{video.size[0]}x{video.size[1]} at {video.rate:.4g} fps"
         self._playback = Playback(video.frames(), 1 / video.rate)
         self._played_at: float | None = None
         self._ends_at: float | None = None
+        self._needs_attempt, self._has_attempt = settings.wait_for_referee, False
+        self._ports.subscribe(topics.TASK_STATUS, self._on_attempt)
         self._ports.log(f"{video.path.name}: {self._mode}")
         self._ports.on_shutdown(self._close_file)
         self._ports.every(1 / video.rate, self._play)
@@ -89,7 +91,7 @@ class CameraNode:
         self._report_file()
 
     def _play(self) -> None:
-        if self._played_at is None and not self.tracker_listens():
+        if self._awaited():
             return
         now, steady = self._ports.now(), self._ports.steady()
         if image := self._playback.take(steady):
@@ -99,17 +101,27 @@ class CameraNode:
             self._playback.prepare()
         elif self._playback.ended and self._ends_at is None:
             refereed = self._ports.count_publishers(topics.TASK_STATUS) > 0
-            self._ends_at = steady + (_REFEREE_TIMEOUT if refereed else _DRAIN_SECONDS)
-            self._ports.subscribe(topics.TASK_STATUS, self._on_attempt)
+            awaits = refereed and not self._has_attempt
+            self._ends_at = steady + (_REFEREE_TIMEOUT if awaits else _DRAIN_SECONDS)
         elif self._ends_at is not None and steady >= self._ends_at:
             self._ports.log("the video has ended")
             self._ports.finish()
 
+    def _awaited(self) -> str:
+        """Name who keeps the first frame from being played."""
+        if self._played_at is not None:
+            return ""
+        if not self.tracker_listens():
+            return "the hand tracker"
+        return "the referee" if self._needs_attempt and not self._has_attempt else ""
+
     def _on_attempt(self, _status: TaskStatus) -> None:
-        self._ends_at = min(self._ends_at or 0.0, self._ports.steady() + _DRAIN_SECONDS)
+        self._has_attempt = True
+        if self._ends_at is not None:
+            self._ends_at = min(self._ends_at, self._ports.steady() + _DRAIN_SECONDS)
 
     def _report_file(self) -> None:
-        state = "waiting for the hand tracker" if self._played_at is None else "playing"
+        state = f"waiting for {awaited}" if (awaited := self._awaited()) else "playing"
         rate = self._meter.rate(self._ports.steady())
         values = {"mode": self._mode, "fps": f"{rate:.1f}"}
         if self._played_at is not None and (damage := self._video.damage):

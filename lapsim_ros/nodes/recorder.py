@@ -10,19 +10,21 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_objects, place_of_scene
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic, full_name
-from lapsim_ros.core.types.health import Level, NodeSettings
+from lapsim_ros.core.types.health import STARTING, Diagnostics, Level, NodeSettings
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.recording.attempt_writer import AttemptRecording
 from lapsim_ros.recording.bags.format import NANOSECONDS, Channel, Message
 from lapsim_ros.recording.channels import channel_of
+from lapsim_ros.recording.expected_nodes import ExpectedNodes
 from lapsim_ros.recording.ledger import LEDGER_TOPICS, attempt_of, json_object
 from lapsim_ros.recording.run_folder import attempt_folders, dated_folder, newest_dated_folder
 from lapsim_ros.recording.run_writer import Recording
 from lapsim_ros.recording.settings import RecorderSettings
 from lapsim_ros.recording.silence import Silence
 from lapsim_ros.runtime.priority import lower_priority
+from lapsim_ros.runtime.table import NODES
 
 if TYPE_CHECKING:
     from lapsim_ros.runtime.ros.ports import RosPorts
@@ -101,6 +103,10 @@ class RecorderNode:
             self._earlier = None
         self._awaits_referee = settings.wait_for_referee
         self._idles = self._has_begun = False
+        self._expected = ExpectedNodes(NODES)
+        self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
+        if self._awaits_referee:
+            ports.report(Level.OK, STARTING)
         if self._earlier or self._awaits_referee:
             self._held = []
         ports.every(FLUSH_PERIOD, self._tick)
@@ -139,6 +145,18 @@ class RecorderNode:
         else:
             self._note_idling(signal, message.time)
             self._held.append(_Held(message, signal, latched))
+            if isinstance(signal, NodeSettings) and self._is_starting():
+                self._note_node(signal)
+
+    def _is_starting(self) -> bool:
+        return self._awaits_referee and not self._expected.all_heard
+
+    def _note_node(self, announced: NodeSettings) -> None:
+        self._expected.hear(announced)
+        if self._expected.all_heard:  # Say so now, or the referee waits for the next heartbeat.
+            self._tell()
+            reports = (self._ports.health,)
+            self._diagnostics.publish(Diagnostics(stamp=self._ports.now(), reports=reports))
 
     def _file(self, message: Message, signal: object, latched: bool) -> None:
         attempt = self._recording.current
@@ -199,6 +217,8 @@ class RecorderNode:
         attempt, out = self._recording.current, self._recording.out
         if problem := self._recording.problem:
             self._ports.report(Level.ERROR, problem)
+        elif self._is_starting():
+            self._ports.report(Level.OK, STARTING)
         elif attempt is None or attempt.folder is None:
             self._ports.report(Level.OK, "waiting for an attempt")
         else:

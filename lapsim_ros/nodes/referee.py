@@ -157,7 +157,7 @@ class RefereeNode:
         return reply
 
     def _awaited(self) -> list[str]:
-        return [node for node in self._settings.wait_for if not self._heartbeats.heard(node)]
+        return [node for node in self._settings.wait_for if not self._heartbeats.ready(node)]
 
     def _on_own_settings(self, settings: RefereeSettings) -> None:
         self._settings = settings
@@ -183,6 +183,8 @@ class RefereeNode:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:
                 self._referee.abandon("the simulator stopped responding")
+        elif not self._referee and (awaited := self._awaited()):
+            self._ports.report(Level.OK, f"waiting for {' and '.join(awaited)}")
         elif overdue:
             self._ports.report(Level.WARN, "the simulator has not set up this task; choose another")
         else:

@@ -128,13 +128,16 @@ class Recording:
             self._close(attempt, reason if attempt is self._newest else NO_RESULT)
 
     def _file(self, attempt: AttemptRecording | None, message: Message, signal: object) -> None:
-        if attempt is None or not attempt.ledger.observe(signal):
+        if attempt is None:
+            return
+        new_node = isinstance(signal, NodeSettings) and signal.node not in attempt.ledger.settings
+        if not attempt.ledger.observe(signal):
             return
         attempt.write(message)
         if isinstance(signal, TaskStatus):
             attempt.withdraw_stale_result()
         elif (
-            isinstance(signal, TaskResult | TaskMetrics)  # either may come last
+            (new_node or isinstance(signal, TaskResult | TaskMetrics))  # any may come last
             and attempt.ledger.result
             and self._worth_keeping(attempt)
         ):

@@ -2,7 +2,14 @@
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.ports import Ports
-from lapsim_ros.core.types.health import GOODBYE, HEARTBEAT_PERIOD, Diagnostics, Level, NodeHealth
+from lapsim_ros.core.types.health import (
+    GOODBYE,
+    HEARTBEAT_PERIOD,
+    STARTING,
+    Diagnostics,
+    Level,
+    NodeHealth,
+)
 
 _MISSED_BEATS = 3
 
@@ -26,6 +33,10 @@ class HeartbeatMonitor:
     def heard(self, node: str) -> bool:
         """Tell whether a node has ever reported."""
         return node in self._reports
+
+    def ready(self, node: str) -> bool:
+        """Tell whether a node has reported, and is no longer starting."""
+        return self.heard(node) and self._reports[node].message != STARTING
 
     def silent(self, node: str) -> bool:
         """Tell whether a node has stopped reporting without a goodbye."""

@@ -1,5 +1,7 @@
 """Run a plan in this process, on the virtual clock."""
 
+from dataclasses import replace
+
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.plan import Plan
@@ -21,7 +23,10 @@ def start(plan: Plan, scheduler: Scheduler | None = None) -> Scheduler:
     scheduler = scheduler or Scheduler()
     # The recorder goes first, so that it records every node's first messages.
     for name in sorted(plan.nodes, key=lambda name: name != "recorder"):
-        node = scheduler.add(name, table.wiring(name), plan.nodes[name])
+        settings = plan.nodes[name]
+        if name == "referee":  # every node is up, and hears the rest, before the clock runs
+            settings = replace(settings, wait_for=())
+        node = scheduler.add(name, table.wiring(name), settings)
         if name == "recorder":
             scheduler.tap(node.tap)
     return scheduler

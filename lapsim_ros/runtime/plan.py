@@ -41,15 +41,6 @@ _INPUTS = {
     "gamepad": ("teleop",),
     "external": ("crtk_bridge",),
 }
-# No attempt begins until these have accepted their input, so a refusal leaves no empty run behind.
-_MAY_REFUSE = {
-    "run": (
-        *("camera", "hand_tracker", "calibration", "point_visitor", "policy"),
-        *("servo_bridge", "viewer", "web"),
-    ),
-    "demo": ("servo_bridge", "web"),
-    "replay": (),
-}
 _PATH_OPTIONS = (
     *("config", "rig", "points", "policy", "task", "camera", "out", "run"),
     *("web_cert", "web_key"),
@@ -147,7 +138,7 @@ def make_plan(
 
     implied = _implied(mode, chosen, graph, web)
     here = _on_this_host(graph, chosen.get("only", ()))
-    implied["referee"]["wait_for"] = [node for node in here if node in _MAY_REFUSE[mode]]
+    _start_together(mode, here, implied)
     task = sections["referee"]["task"]
     exercise = exercise or _exercise(task, here)
     if exercise:
@@ -155,9 +146,6 @@ def make_plan(
         for node in ("viewer", "web"):
             implied.setdefault(node, {})["task_file"] = task if task.endswith(".py") else ""
     implied["policy"] = {name: on for name, on in sections["viewer"].items() if name == "aids"}
-    implied["recorder"] = {
-        "wait_for_referee": "referee" in here and bool(implied["referee"]["wait_for"])
-    }
     settings: dict[str, Any] = {}
     for node in here:
         with prefix_errors(node):
@@ -322,6 +310,17 @@ def _implied(
     for node, values in (web.implied(chosen, steering) if web else {}).items():
         implied[node] = implied.get(node, {}) | values
     return implied
+
+
+def _start_together(mode: str, here: list[str], implied: dict[str, dict[str, Any]]) -> None:
+    """Hold the first attempt until this host's nodes are up. In a replay, the player does that.
+
+    So a node that refuses its input leaves no empty run, and a short run is recorded whole.
+    """
+    if mode != "replay" and "referee" in here:
+        implied["referee"]["wait_for"] = [node for node in here if node != "referee"]
+        implied["recorder"] = {"wait_for_referee": True}
+        implied["camera"] = {"wait_for_referee": "simulator" in here}  # or no attempt may come
 
 
 def _on_this_host(graph: list[str], only: tuple[str, ...]) -> list[str]:

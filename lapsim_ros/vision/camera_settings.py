@@ -16,6 +16,7 @@ class CameraSettings:
     width: int = param(640, "Width to ask of a webcam", unit="px", low=160, high=MAX_IMAGE_SIDE)
     height: int = param(480, "Height to ask of a webcam", unit="px", low=120, high=MAX_IMAGE_SIDE)
     rate: float = param(30.0, "Frame rate to ask of a webcam", unit="Hz", low=5.0, high=120.0)
+    wait_for_referee: bool = param(False, "Play a video file only once an attempt has begun")
 
     @property
     def device(self) -> str | None:

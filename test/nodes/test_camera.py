@@ -11,6 +11,10 @@ from lapsim_ros.vision.camera_settings import CameraSettings
 from support.video_nodes import plug_in
 from support.videos import red_ramp, write_video, zero_frames
 
+BEGUN = TaskStatus(
+    stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()
+)
+
 
 def test_a_file_waits_for_a_tracker_then_plays_at_its_own_pace_and_ends_the_run(tmp_path):
     clip = write_video(tmp_path / "clip.avi", red_ramp(25), rate=25)
@@ -68,10 +72,22 @@ def test_a_short_clip_waits_a_while_for_an_attempt_to_save(tmp_path, attempt, en
     statuses = probe.publisher(topics.TASK_STATUS)
     scheduler.run(3)
     if attempt:
-        statuses.publish(
-            TaskStatus(
-                stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()
-            )
-        )
+        statuses.publish(BEGUN)
     scheduler.run(20)
     assert scheduler.elapsed == pytest.approx(ends_at, abs=0.1)
+
+
+def test_no_frame_is_played_before_the_attempt_that_would_record_it(tmp_path):
+    clip = write_video(tmp_path / "clip.avi", red_ramp(5), rate=25)
+    scheduler = Scheduler()
+    camera, probe = scheduler.ports("camera"), scheduler.ports("probe")
+    CameraNode(camera, CameraSettings(source=str(clip), wait_for_referee=True))
+    frames = []
+    probe.subscribe(topics.CAMERA_IMAGE, frames.append)
+    probe.publisher(topics.HANDS)
+    scheduler.run(30)
+    assert (frames, camera.health.message) == ([], "waiting for the referee")
+    probe.publisher(topics.TASK_STATUS).publish(BEGUN)
+    scheduler.run(1)
+    assert len(frames) == 5
+    assert scheduler.finished

@@ -8,7 +8,7 @@ from rosbags.highlevel import AnyReader
 
 from lapsim_ros.analysis import report
 from lapsim_ros.core import topics
-from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.health import Level, NodeSettings
 from lapsim_ros.core.types.scoring import Metric, TaskMetrics
 from lapsim_ros.core.types.standard import Bool
 from lapsim_ros.core.types.task import (
@@ -304,3 +304,19 @@ def test_metrics_that_come_after_their_result_are_saved_with_it(out):
         recording.add(message(topic, told), told)
     recording.close("")
     assert [(m["name"], m["value"]) for m in result_in(out)["metrics"]] == [("touches", 3)]
+
+
+def test_settings_that_come_after_the_result_are_saved_with_it(out):
+    trial, totals = Trial(attempt=1, task="reach"), Totals(active_seconds=0.3)
+    recording = Recording(out, lambda _: None)
+    for topic, told in (
+        (topics.TASK_STATUS, TaskStatus(stamp=0, trial=trial, phase=Phase.RUNNING, totals=totals)),
+        (
+            topics.TASK_RESULT,
+            TaskResult(stamp=0, trial=trial, outcome=Outcome.COMPLETE, totals=totals),
+        ),
+        (topics.SETTINGS, NodeSettings(stamp=0, node="policy", values="{}", versions="{}")),
+    ):
+        recording.add(message(topic, told), told)
+    recording.close("")
+    assert result_in(out)["simulated_operator"]

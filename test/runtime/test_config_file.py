@@ -82,7 +82,8 @@ def test_a_dump_of_every_node_gives_the_same_graph_again(plan_with, namespace):
 
 def test_a_dump_does_not_bring_the_wiring_of_its_graph(plan_with):
     referee = plan_with(dump(make_plan("run", {"participant": "ann"})), "demo").nodes["referee"]
-    assert (referee.participant, referee.wait_for, referee.exit_when_done) == ("ann", (), True)
+    assert (referee.participant, referee.exit_when_done) == ("ann", True)
+    assert referee.wait_for == make_plan("demo", {}).nodes["referee"].wait_for
 
 
 def test_use_sim_time_sets_the_graphs_clock_unless_the_run_section_does(plan_with):

@@ -36,7 +36,18 @@ def test_the_input_decides_the_nodes(mode, given, inputs):
 
 
 def test_nobody_waits_for_a_node_that_is_left_out():
-    assert not make_plan("run", {"without": "referee"}).nodes["simulator"].wait_for_referee
+    nodes = make_plan("run", {"without": "referee"}).nodes
+    assert not any(nodes[node].wait_for_referee for node in ("simulator", "recorder", "camera"))
+    assert not make_plan("run", {"without": "simulator"}).nodes["camera"].wait_for_referee
+
+
+@pytest.mark.parametrize(
+    ("mode", "given"), [("run", {}), ("demo", {}), ("run", {"only": "referee,recorder"})]
+)
+def test_the_first_attempt_waits_for_every_node_of_its_host(mode, given):
+    nodes = make_plan(mode, given).nodes
+    assert {*nodes["referee"].wait_for} == nodes.keys() - {"referee"}
+    assert all(nodes[node].wait_for_referee for node in nodes.keys() & {"recorder", "camera"})
 
 
 def test_a_host_runs_its_share_of_the_same_graph():

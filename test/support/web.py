@@ -91,7 +91,6 @@ class Lab(ExitStack):
         options = {"web": "0", "out": str(out), "without": "hand_tracker,viewer"} | options
         plan = make_plan("run", options)
         settings = replace(plan.nodes.pop("web"), width=320)
-        plan.nodes["referee"] = replace(plan.nodes["referee"], wait_for=())
         self.late = {name: plan.nodes.pop(name) for name in late}
         self.scheduler = in_process.start(plan)
         self.callback(self.scheduler.shut_down)

@@ -33,8 +33,7 @@ class Saboteur:
     def kill(self, node, *, tools_hold=False):
         """Hang a node until it is named, kill it, and wait for the next one to report."""
         ros = self.ros
-        # Only a node that the referee has heard can be missed, and the referee may start last.
-        ros.wait_for(lambda: self.reports("referee"))
+        # Only a node that the referee has heard can be missed. It hears all before an attempt.
         self.diagnostics.clear()
         ros.wait_for(lambda: len(self.reports(node)) >= 2)
         victim = self.run.process.nodes()[node]

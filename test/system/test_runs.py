@@ -42,11 +42,22 @@ def test_the_demo_completes_through_the_real_graph_and_a_labs_node(ros, trainer,
 
 
 @pytest.mark.graph
-def test_a_policy_completes_a_task_through_the_real_graph(ros, trainer, capsys):
+def test_a_policys_short_run_is_saved_whole_though_the_recorder_starts_late(ros, trainer, capsys):
+    health = ros.collect(topics.DIAGNOSTICS)
     run = trainer("run", "--task", "reach", "--policy", EXAMPLES / "reach_policy.py")
+    recorder = ros.wait_for(lambda: run.process.nodes().get("recorder"))
+    recorder.suspend()
+    try:
+        ros.wait_for(
+            lambda: any(r.message == "waiting for recorder" for m in health for r in m.reports)
+        )
+    finally:
+        recorder.resume()
+    assert not run.statuses
     assert ros.exit_code(run.process, 120) == 0
     [result] = run.results()
     assert (result["outcome"], result["simulated_operator"]) == ("COMPLETE", True)
+    assert result["settings"].keys() == {"policy", "simulator", "referee", "recorder", "viewer"}
     assert main(["replay", str(run.out), "--fast", "--without=recorder"]) == 0
     assert "MATCHES" in capsys.readouterr().out
 

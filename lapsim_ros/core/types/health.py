@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 HEARTBEAT_PERIOD = 0.5  # s between a node's reports
+STARTING = "starting"  # the report of a node that runs, but is not ready for an attempt yet
 GOODBYE = "stopped"  # the last report of a node that ends on purpose
 
 
