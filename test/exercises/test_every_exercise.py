@@ -19,7 +19,7 @@ EXAMPLE = str(Path(__file__).parents[2] / "examples" / "own_exercise.py")
 TASKS = [*BUILT_IN, *SHORT_TASKS, EXAMPLE]
 PLAYS = [(task, level) for task in TASKS for level in find_exercise(task).levels]
 LONG_PLAYS = [play for play in PLAYS if play[0] not in SHORT_TASKS]  # Chance can do a short task.
-LONGEST = {("beginner", "standard"), ("fls", "standard"), ("beans", "standard")}
+LONGEST = {(task, "standard") for task in ("beginner", "structured", "fls", "beans", "wire")}
 DEMOS = [pytest.param(*play, marks=[pytest.mark.slow] * (play in LONGEST)) for play in PLAYS]
 
 

@@ -86,6 +86,7 @@ def camera(shared_data, tmp_path):
     file.unlink()
 
 
+@pytest.mark.slow
 def test_real_hands_calibrate_and_move_both_tools_and_a_reload_loses_nothing(
     ros, serve, browser, camera, tmp_path
 ):
