@@ -1,6 +1,7 @@
 """Save messages as a run of their own."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lapsim_ros.nodes.recorder import RecorderNode
 from lapsim_ros.recording.bags.format import NANOSECONDS, Message
@@ -14,6 +15,7 @@ _LONGEST_WAIT = 10.0  # s; a longer gap between messages changes nothing more
 def rerecord(messages: Iterable[Message], settings: RecorderSettings, namespace: str) -> None:
     """Record messages as if they were arriving, and return once every folder is finished."""
     scheduler = Scheduler()
+    settings = replace(settings, wait_for_referee=False)  # there are no nodes to wait for
     recorder = RecorderNode(scheduler.ports("recorder"), settings, namespace)
     clock = 0
     try:

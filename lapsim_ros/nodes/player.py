@@ -9,7 +9,7 @@ from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.recording.bags.reader import Bag
-from lapsim_ros.recording.ledger import VIRTUAL_OPERATOR
+from lapsim_ros.recording.ledger import PROGRAMS
 from lapsim_ros.recording.replay.contents import choose_source
 from lapsim_ros.recording.replay.settings import PlayerSettings
 from lapsim_ros.recording.replay.watch import Watch
@@ -27,7 +27,7 @@ _BRIDGE = "servo_bridge"
 
 
 class PlayerNode:
-    """Plays a bag, once the nodes that it feeds have been heard."""
+    """Plays a bag, once the nodes that it feeds are ready."""
 
     def __init__(self, ports: Ports, settings: PlayerSettings) -> None:
         self._ports = ports
@@ -62,7 +62,7 @@ class PlayerNode:
 
     def _repeat_settings(self, bag: Bag, source: str) -> None:
         """Speak for the nodes that the bag replaces, so that a simulated run stays labelled."""
-        absent = {VIRTUAL_OPERATOR, *(["hand_tracker"] if source != "camera" else [])}
+        absent = {*PROGRAMS, *(["hand_tracker"] if source != "camera" else [])}
         for _, _, announced in bag.signals(topics.SETTINGS):
             if announced.node in absent:
                 absent.remove(announced.node)
@@ -76,9 +76,9 @@ class PlayerNode:
             )
         now = self._ports.steady()
         if self._start_at is None:
-            unheard = [node for node in self._settings.wait_for if not self._heartbeats.heard(node)]
-            self._ports.report(Level.OK, f"waiting for {unheard[0]}" if unheard else "playing")
-            self._start_at = None if unheard else now + _DISCOVERY_SECONDS
+            unready = self._heartbeats.unready(self._settings.wait_for)
+            self._ports.report(Level.OK, f"waiting for {unready[0]}" if unready else "playing")
+            self._start_at = None if unready else now + _DISCOVERY_SECONDS
         elif now >= self._start_at:
             seconds = 0.0 if self._last_tick is None else min(now - self._last_tick, _LONGEST_STEP)
             self._last_tick = now

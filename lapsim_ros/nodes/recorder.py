@@ -10,7 +10,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_objects, place_of_scene
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic, full_name
-from lapsim_ros.core.types.health import STARTING, Diagnostics, Level, NodeSettings
+from lapsim_ros.core.types.health import WAITING_FOR, Diagnostics, Level, NodeSettings
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.core.user_path import user_path
@@ -105,10 +105,9 @@ class RecorderNode:
         self._idles = self._has_begun = False
         self._expected = ExpectedNodes(NODES)
         self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
-        if self._awaits_referee:
-            ports.report(Level.OK, STARTING)
         if self._earlier or self._awaits_referee:
             self._held = []
+        self._tell()
         ports.every(FLUSH_PERIOD, self._tick)
         ports.delay_shutdown(self._may_stop)
         ports.on_shutdown(self._shut_down)
@@ -149,11 +148,11 @@ class RecorderNode:
                 self._note_node(signal)
 
     def _is_starting(self) -> bool:
-        return self._awaits_referee and not self._expected.all_heard
+        return self._awaits_referee and bool(self._expected.missing)
 
     def _note_node(self, announced: NodeSettings) -> None:
         self._expected.hear(announced)
-        if self._expected.all_heard:  # Say so now, or the referee waits for the next heartbeat.
+        if not self._expected.missing:  # Say so now, or the referee waits for the next heartbeat.
             self._tell()
             reports = (self._ports.health,)
             self._diagnostics.publish(Diagnostics(stamp=self._ports.now(), reports=reports))
@@ -170,9 +169,12 @@ class RecorderNode:
         now = self._ports.steady()
         heard = {type(held.signal) for held in self._held or ()}
         patience = _LONGEST_WAIT if self._awaits_referee else _RECOGNISE_SECONDS
-        if self._idles and self._held:
+        overdue = now - self._held_since > patience
+        # A referee that waits for a slow node, such as a large policy, begins when that is up.
+        slow_start = overdue and self._is_starting() and "referee" not in self._expected.missing
+        if (self._idles or slow_start) and self._held:
             self._forget_the_wait(self._held[-1].message.time)
-        elif {ScenePlace, TaskStatus} <= heard or now - self._held_since > patience:
+        elif {ScenePlace, TaskStatus} <= heard or overdue:
             self._release()
         self._recording.tick(now)
         missing, self._missing = self._missing, self._silence.check(now)
@@ -218,7 +220,8 @@ class RecorderNode:
         if problem := self._recording.problem:
             self._ports.report(Level.ERROR, problem)
         elif self._is_starting():
-            self._ports.report(Level.OK, STARTING)
+            missing = " and ".join(self._expected.missing)
+            self._ports.report(Level.OK, f"waiting for {missing}", **{WAITING_FOR: missing})
         elif attempt is None or attempt.folder is None:
             self._ports.report(Level.OK, "waiting for an attempt")
         else:

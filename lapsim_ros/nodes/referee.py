@@ -14,7 +14,7 @@ from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.calibration import CalibrationStatus
 from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.directive import Directive
-from lapsim_ros.core.types.health import Level, NodeSettings
+from lapsim_ros.core.types.health import WAITING_FOR, Level, NodeSettings
 from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scene import Scene
 from lapsim_ros.core.types.scoring import TaskMarks, TaskMetrics
@@ -43,6 +43,7 @@ _REQUESTS: dict[str, Callable[[Referee], Reply]] = {
     topics.NEXT_PARTICIPANT: Referee.next_participant,
 }
 _STARTING = (Referee.retry, Referee.next_participant)
+_SLOW_START = 20.0  # s after which a node that is not up is worth a warning
 _CHANGE_TIMEOUT = 5.0  # s in which a simulator must take up the chosen exercise
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
 
@@ -63,6 +64,7 @@ class RefereeNode:
         self._directive = Directive()
         self._directive_stamp = 0.0
         self._last_scene_at = self._last_unfinished_at = self._last_matched_at = ports.steady()
+        self._started_at = ports.steady()
 
         self._directives = ports.publisher(topics.DIRECTIVE)
         self._choices = ports.publisher(topics.CHOICE)
@@ -85,6 +87,8 @@ class RefereeNode:
         ports.on_settings(self._on_own_settings)
         ports.on_shutdown(self._on_shutdown)
         self._heartbeats = HeartbeatMonitor(ports, announce=True)
+        if self._awaited():
+            self._report_waiting()
         self._announce_choice()
 
     def _on_choice_in_use(self, in_use: TaskChoice) -> None:
@@ -151,13 +155,22 @@ class RefereeNode:
         if self._referee is None and not self._may_start:
             return Reply(False, "No attempt has begun; choose an exercise, or call task/retry")
         if self._referee is None:
-            return Reply(False, f"Waiting for {' and '.join(self._awaited()) or 'the simulator'}")
+            return Reply(False, f"Waiting for {self._awaited() or 'the simulator'}")
         reply = request(self._referee)
         self._publish()
         return reply
 
-    def _awaited(self) -> list[str]:
-        return [node for node in self._settings.wait_for if not self._heartbeats.ready(node)]
+    def _awaited(self) -> str:
+        """Name the nodes that keep the first attempt from beginning."""
+        unready = () if self._referee else self._heartbeats.unready(self._settings.wait_for)
+        return " and ".join(unready)
+
+    def _report_waiting(self) -> None:
+        awaited = self._awaited()
+        level, message = Level.OK, f"waiting for {awaited}"
+        if self._ports.steady() - self._started_at > _SLOW_START:
+            level, message = Level.WARN, f"still {message}; if that lasts, run `lapsim doctor`"
+        self._ports.report(level, message, **{WAITING_FOR: awaited})
 
     def _on_own_settings(self, settings: RefereeSettings) -> None:
         self._settings = settings
@@ -179,12 +192,12 @@ class RefereeNode:
         overdue = now - self._last_matched_at > _CHANGE_TIMEOUT
         if overdue and not self._chooser.choice.number:
             raise LapsimError(mismatch)
-        if now - self._last_scene_at > _SIMULATOR_TIMEOUT:
+        if self._awaited():
+            self._report_waiting()
+        elif now - self._last_scene_at > _SIMULATOR_TIMEOUT:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:
                 self._referee.abandon("the simulator stopped responding")
-        elif not self._referee and (awaited := self._awaited()):
-            self._ports.report(Level.OK, f"waiting for {' and '.join(awaited)}")
         elif overdue:
             self._ports.report(Level.WARN, "the simulator has not set up this task; choose another")
         else:

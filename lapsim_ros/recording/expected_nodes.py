@@ -20,9 +20,9 @@ class ExpectedNodes:
         self._heard = {"recorder"}
 
     @property
-    def all_heard(self) -> bool:
-        """Whether none is missing."""
-        return self._expected <= self._heard
+    def missing(self) -> list[str]:
+        """Those that have yet to be heard."""
+        return sorted(self._expected - self._heard)
 
     def hear(self, announced: NodeSettings) -> None:
         """Take note of a node's settings."""

@@ -29,7 +29,9 @@ class RefereeSettings:
     wait_for_calibration: bool = param(
         True, "Go LIVE when calibration is ready, not at the first fresh command"
     )
-    wait_for: tuple[str, ...] = param((), "Nodes that must be ready before the first attempt")
+    wait_for: tuple[str, ...] = param(
+        (), "Nodes that must be ready before the first attempt; a launch adds those that it starts"
+    )
     wait_to_start: bool = param(
         False, "Begin no attempt until task/retry is called, as a page does"
     )

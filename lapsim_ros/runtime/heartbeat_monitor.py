@@ -1,11 +1,13 @@
 """Notice nodes that fall silent."""
 
+from collections.abc import Iterable
+
 from lapsim_ros.core import topics
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.health import (
     GOODBYE,
     HEARTBEAT_PERIOD,
-    STARTING,
+    WAITING_FOR,
     Diagnostics,
     Level,
     NodeHealth,
@@ -34,9 +36,15 @@ class HeartbeatMonitor:
         """Tell whether a node has ever reported."""
         return node in self._reports
 
-    def ready(self, node: str) -> bool:
-        """Tell whether a node has reported, and is no longer starting."""
-        return self.heard(node) and self._reports[node].message != STARTING
+    def unready(self, nodes: Iterable[str]) -> list[str]:
+        """Name those that have never reported, or that wait for others, and for whom."""
+        names = []
+        for node in nodes:
+            if not self.heard(node):
+                names.append(node)
+            elif others := dict(self._reports[node].values).get(WAITING_FOR):
+                names.append(f"{node} (which waits for {others})")
+        return names
 
     def silent(self, node: str) -> bool:
         """Tell whether a node has stopped reporting without a goodbye."""

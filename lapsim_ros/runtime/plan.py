@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -138,7 +138,7 @@ def make_plan(
 
     implied = _implied(mode, chosen, graph, web)
     here = _on_this_host(graph, chosen.get("only", ()))
-    _start_together(mode, here, implied)
+    implied |= _implied_on_this_host(here, chosen.get("camera", ""))
     task = sections["referee"]["task"]
     exercise = exercise or _exercise(task, here)
     if exercise:
@@ -157,7 +157,7 @@ def make_plan(
     if "recorder" in settings:
         _check_out(settings["recorder"].out)
     return Plan(
-        settings,
+        _start_together(settings),
         namespace=f"{outer_namespace}/{_namespace(chosen['namespace'])}".strip("/"),
         network=chosen.get("network", False),
         use_sim_time=chosen["use_sim_time"],
@@ -312,15 +312,26 @@ def _implied(
     return implied
 
 
-def _start_together(mode: str, here: list[str], implied: dict[str, dict[str, Any]]) -> None:
-    """Hold the first attempt until this host's nodes are up. In a replay, the player does that.
+def _start_together(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings with which the first attempt waits for all of this host's nodes.
 
     So a node that refuses its input leaves no empty run, and a short run is recorded whole.
     """
-    if mode != "replay" and "referee" in here:
-        implied["referee"]["wait_for"] = [node for node in here if node != "referee"]
-        implied["recorder"] = {"wait_for_referee": True}
-        implied["camera"] = {"wait_for_referee": "simulator" in here}  # or no attempt may come
+    if not (referee := settings.get("referee")):
+        return settings
+    awaited = [node for node in settings if node != "referee"]
+    awaited += (node for node in referee.wait_for if node not in settings)
+    return settings | {"referee": replace(referee, wait_for=tuple(awaited))}
+
+
+def _implied_on_this_host(here: list[str], camera: str) -> dict[str, dict[str, Any]]:
+    """Return the parameters that follow from the referee running beside a node."""
+    implied = {"recorder": {"wait_for_referee": "referee" in here}}
+    is_video = os.path.isfile(user_path(camera))  # noqa: PTH113 - pathlib raises where it may not look
+    if is_video and {"camera", "simulator", "referee"} <= {*here}:
+        implied["camera"] = {"wait_for_referee": True}
+        implied["hand_tracker"] = {"pictures_may_stop": True}  # since the video may have to wait
+    return implied
 
 
 def _on_this_host(graph: list[str], only: tuple[str, ...]) -> list[str]:

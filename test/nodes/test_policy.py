@@ -16,7 +16,7 @@ from lapsim_ros.nodes import policy as policy_node
 from lapsim_ros.runtime import in_process, table
 from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.runtime.scheduler import Scheduler
-from support.runs import result_in
+from support.runs import replay, result_in
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reach_policy.py"
 LISTENING = """
@@ -61,6 +61,10 @@ def test_the_example_completes_its_trials_and_is_no_person(tmp_path):
     assert scheduler.finished
     for result in map(result_in, (tmp_path, tmp_path / "attempt-2")):
         assert (result["outcome"], result["simulated_operator"]) == ("COMPLETE", True)
+
+    again = tmp_path / "again"
+    assert replay(tmp_path, "--fast", "--grasp", "friction", "--out", again) == 0
+    assert result_in(again)["simulated_operator"]
 
 
 @pytest.mark.parametrize(("task", "size"), [("lift", 5), ("structured", 10)])

@@ -37,8 +37,17 @@ def test_the_input_decides_the_nodes(mode, given, inputs):
 
 def test_nobody_waits_for_a_node_that_is_left_out():
     nodes = make_plan("run", {"without": "referee"}).nodes
-    assert not any(nodes[node].wait_for_referee for node in ("simulator", "recorder", "camera"))
-    assert not make_plan("run", {"without": "simulator"}).nodes["camera"].wait_for_referee
+    assert not any(nodes[node].wait_for_referee for node in ("simulator", "recorder"))
+
+
+@pytest.mark.parametrize(
+    ("without", "waits"), [("", True), ("referee", False), ("simulator", False)]
+)
+def test_a_video_waits_for_an_attempt_that_will_come_and_that_is_no_fault(tmp_path, without, waits):
+    (clip := tmp_path / "clip.mp4").touch()
+    nodes = make_plan("run", {"camera": str(clip), "without": without}).nodes
+    assert nodes["camera"].wait_for_referee == nodes["hand_tracker"].pictures_may_stop == waits
+    assert not make_plan("run", {}).nodes["hand_tracker"].pictures_may_stop
 
 
 @pytest.mark.parametrize(
@@ -47,7 +56,12 @@ def test_nobody_waits_for_a_node_that_is_left_out():
 def test_the_first_attempt_waits_for_every_node_of_its_host(mode, given):
     nodes = make_plan(mode, given).nodes
     assert {*nodes["referee"].wait_for} == nodes.keys() - {"referee"}
-    assert all(nodes[node].wait_for_referee for node in nodes.keys() & {"recorder", "camera"})
+    assert nodes["recorder"].wait_for_referee
+
+
+def test_a_labs_own_node_is_waited_for_besides_the_rest(config):
+    nodes = make_plan("run", {"config": config("referee: {wait_for: [pedal]}")}).nodes
+    assert {*nodes["referee"].wait_for} == {"pedal", *nodes} - {"referee"}
 
 
 def test_a_host_runs_its_share_of_the_same_graph():

@@ -69,7 +69,7 @@ def test_options_that_cannot_work_are_refused(run, given, cause):
 
 def test_the_referee_does_not_wait_for_the_nodes_of_the_recorded_graph(run, tmp_path):
     bag = bag_with_settings(run, tmp_path / "bag", referee={"wait_for": ["camera", "viewer"]})
-    assert plan(bag, from_="commands").nodes["referee"].wait_for == ()
+    assert {*plan(bag, from_="commands").nodes["referee"].wait_for} == SCORING - {"referee"}
 
 
 def test_neither_a_config_nor_the_bag_enables_servos(run, tmp_path):

@@ -139,12 +139,13 @@ def _first_arrivals(arrivals: list[Arrival]) -> dict[float, float]:
 
 
 def _ready_at(watch: Stopwatch) -> float:
-    """Return when the last node first reported, which it does once it is wired."""
+    """Return when every node had reported, and the referee had begun the first attempt."""
     heard: dict[str, float] = {}
     for diagnostics in watch.signals[topics.DIAGNOSTICS]:
         for report in diagnostics.reports:
             heard.setdefault(report.node, diagnostics.stamp)
-    return max(heard[node] for node in make_plan("run", {}).nodes)
+    begun = watch.signals[topics.DIRECTIVE][0].stamp
+    return float(max(begun, *(heard[node] for node in make_plan("run", {}).nodes)))
 
 
 def _bare_mediapipe(video: Path, begin: float, end: float) -> dict[str, float]:

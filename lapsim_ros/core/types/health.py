@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 HEARTBEAT_PERIOD = 0.5  # s between a node's reports
-STARTING = "starting"  # the report of a node that runs, but is not ready for an attempt yet
+WAITING_FOR = "waiting_for"  # the value that names what a node lacks before it is ready
 GOODBYE = "stopped"  # the last report of a node that ends on purpose
 
 

@@ -22,7 +22,7 @@ class PlayerSettings:
     speed: float = param(1.0, "Factor on real time for watching", low=SLOWEST, high=FASTEST)
     loop: bool = param(False, "Watch again and again")
     exit_at_end: bool = param(True, "End the run at the end of the bag, unless it loops")
-    wait_for: tuple[str, ...] = param((), "Nodes that must be running before it starts")
+    wait_for: tuple[str, ...] = param((), "Nodes that must be ready before it starts")
     profile: str = param(
         "precise", "The mapping profile to adapt a recorded calibration to", choices=PROFILES
     )
