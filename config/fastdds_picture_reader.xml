@@ -16,6 +16,15 @@
   </transport_descriptors>
   <participant profile_name="lapsim" is_default_profile="true">
     <rtps>
+      <builtin>
+        <discovery_config>
+          <!-- A starting node can miss a greeting, and the next periodic one is 3 s away. -->
+          <initialAnnouncements>
+            <count>20</count>
+            <period><sec>0</sec><nanosec>150000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
       <port>
         <offsetd3>${LAPSIM_PORT_OFFSET}</offsetd3>
       </port>

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lapsim_ros.core import topics
+from lapsim_ros.core.types.task import Phase, TaskStatus, Totals, Trial
 from lapsim_ros.vision.capture import read_video
 from support.videos import write_video
 
@@ -19,13 +20,22 @@ def test_a_file_waits_for_the_tracker_and_ends_the_run(ros, shared_data, tmp_pat
     clip = write_video(tmp_path / "deux mains é.avi", [frame.pixels for frame in frames], rate=10)
     pictures, tracked = ros.collect(topics.CAMERA_IMAGE), ros.collect(topics.HANDS)
     health = ros.collect(topics.DIAGNOSTICS)
-    camera = ros.node("camera", {"source": str(clip)})
-    ros.wait_for(lambda: len(health) >= 2)
-    assert not pictures
+    camera = ros.node("camera", {"source": str(clip), "wait_for_referee": True})
 
+    def said():
+        return {report.node: report.message for message in health for report in message.reports}
+
+    ros.wait_for(lambda: said().get("camera") == "waiting for the hand tracker")
     tracker = ros.node("hand_tracker", {"image_transport": transport})
+    # The clip is short, so it must not begin before we have found the tracker.
+    ros.wait_for(lambda: said()["camera"] == "waiting for the referee" and "hand_tracker" in said())
+    assert not pictures
+    begun = TaskStatus(
+        stamp=0.0, trial=Trial(attempt=1, task="fls"), phase=Phase.SETUP, totals=Totals()
+    )
+    ros.ports.publisher(topics.TASK_STATUS).publish(begun)
     assert ros.exit_code(camera) == 0
-    ros.wait_for(lambda: tracked and tracked[-1].stamp == pictures[-1].stamp)
+    ros.wait_for(lambda: tracked and tracked[-1].stamp >= pictures[-1].stamp)
     assert len(tracked[-1].hands) == 2
     assert "640x480 at 10 fps" in camera.output()
     assert all("lapsim.hand_tracker" in line for line in tracker.output().splitlines())
