@@ -18,7 +18,6 @@ from lapsim_ros.core.topics import Topic
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.hands import LANDMARK_COUNT
 from lapsim_ros.runtime.environment import node_environment
-from lapsim_ros.runtime.plan import make_plan
 from lapsim_ros.runtime.ros.stopwatch import Arrival, Stopwatch
 from lapsim_ros.runtime.transport import transport_environment
 from lapsim_ros.vision.capture import VideoFile, read_video
@@ -67,7 +66,8 @@ def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -
     figures["pss_late_growth_mb"] = after.since(warm)["pss_growth_mb"]
     figures |= _network_runs(watch, before.time, after.time)
     figures |= _conditions(video, seconds)
-    figures["ready_seconds"] = _ready_at(watch) - started
+    # The referee begins the first attempt once every node is ready.
+    figures["ready_seconds"] = watch.signals[topics.DIRECTIVE][0].stamp - started
     first_frame = watch.arrivals[topics.HANDS][0].stamp
     return figures | _bare_mediapipe(video, before.time - first_frame, after.time - first_frame)
 
@@ -136,16 +136,6 @@ def _conditions(video: Path, seconds: float) -> dict[str, float]:
 def _first_arrivals(arrivals: list[Arrival]) -> dict[float, float]:
     """Map each capture stamp to its first arrival; a setpoint repeats its stamp until the next."""
     return {arrival.stamp: arrival.time for arrival in reversed(arrivals)}
-
-
-def _ready_at(watch: Stopwatch) -> float:
-    """Return when every node had reported, and the referee had begun the first attempt."""
-    heard: dict[str, float] = {}
-    for diagnostics in watch.signals[topics.DIAGNOSTICS]:
-        for report in diagnostics.reports:
-            heard.setdefault(report.node, diagnostics.stamp)
-    begun = watch.signals[topics.DIRECTIVE][0].stamp
-    return float(max(begun, *(heard[node] for node in make_plan("run", {}).nodes)))
 
 
 def _bare_mediapipe(video: Path, begin: float, end: float) -> dict[str, float]:
