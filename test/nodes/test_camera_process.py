@@ -35,7 +35,7 @@ def test_a_file_waits_for_the_tracker_and_ends_the_run(ros, shared_data, tmp_pat
     )
     ros.ports.publisher(topics.TASK_STATUS).publish(begun)
     assert ros.exit_code(camera) == 0
-    ros.wait_for(lambda: tracked and tracked[-1].stamp >= pictures[-1].stamp)
+    ros.wait_for(lambda: tracked and tracked[-1].stamp == pictures[-1].stamp)
     assert len(tracked[-1].hands) == 2
     assert "640x480 at 10 fps" in camera.output()
     assert all("lapsim.hand_tracker" in line for line in tracker.output().splitlines())
