@@ -32,6 +32,7 @@ class Ports(ABC):
         self.finished = False
         self.settings_checks: list[Callable[[Any], None]] = []
         self.settings_callbacks: list[Callable[[Any], None]] = []
+        self.heartbeat_callbacks: list[Callable[[], None]] = []
         self.shutdown_conditions: list[Callable[[], bool]] = []
         self.shutdown_callbacks: list[Callable[[], None]] = []
 
@@ -88,6 +89,11 @@ class Ports(ABC):
             self.log(message, level)
         details = tuple((key, str(value)) for key, value in values.items())
         self.health = NodeHealth(node=self.name, level=level, message=message, values=details)
+
+    def send_heartbeat(self) -> None:
+        """Put the latest report on `/diagnostics` now, ahead of the next regular heartbeat."""
+        for callback in self.heartbeat_callbacks:
+            callback()
 
     def on_settings(self, callback: Callable[[Any], None]) -> None:
         """Receive the node's whole settings each time a `live` parameter changes."""

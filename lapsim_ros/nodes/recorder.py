@@ -10,7 +10,7 @@ from lapsim_ros.core import topics
 from lapsim_ros.core.conversions.cdr import Codec, ScenePlace, place_of_objects, place_of_scene
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.topics import Delivery, Topic, full_name
-from lapsim_ros.core.types.health import WAITING_FOR, Diagnostics, Level, NodeSettings
+from lapsim_ros.core.types.health import WAITING_FOR, Level, NodeSettings
 from lapsim_ros.core.types.standard import Image
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.core.user_path import user_path
@@ -104,7 +104,6 @@ class RecorderNode:
         self._awaits_referee = settings.wait_for_referee
         self._idles = self._has_begun = False
         self._expected = ExpectedNodes(NODES)
-        self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
         if self._earlier or self._awaits_referee:
             self._held = []
         self._tell()
@@ -154,8 +153,7 @@ class RecorderNode:
         self._expected.hear(announced)
         if not self._expected.missing:  # Say so now, or the referee waits for the next heartbeat.
             self._tell()
-            reports = (self._ports.health,)
-            self._diagnostics.publish(Diagnostics(stamp=self._ports.now(), reports=reports))
+            self._ports.send_heartbeat()
 
     def _file(self, message: Message, signal: object, latched: bool) -> None:
         attempt = self._recording.current

@@ -87,8 +87,8 @@ class RefereeNode:
         ports.on_settings(self._on_own_settings)
         ports.on_shutdown(self._on_shutdown)
         self._heartbeats = HeartbeatMonitor(ports, announce=True)
-        if self._awaited():
-            self._report_waiting()
+        if awaited := self._awaited():
+            self._report_waiting(awaited)
         self._announce_choice()
 
     def _on_choice_in_use(self, in_use: TaskChoice) -> None:
@@ -165,8 +165,7 @@ class RefereeNode:
         unready = () if self._referee else self._heartbeats.unready(self._settings.wait_for)
         return " and ".join(unready)
 
-    def _report_waiting(self) -> None:
-        awaited = self._awaited()
+    def _report_waiting(self, awaited: str) -> None:
         level, message = Level.OK, f"waiting for {awaited}"
         if self._ports.steady() - self._started_at > _SLOW_START:
             level, message = Level.WARN, f"still {message}; if that lasts, run `lapsim doctor`"
@@ -192,8 +191,8 @@ class RefereeNode:
         overdue = now - self._last_matched_at > _CHANGE_TIMEOUT
         if overdue and not self._chooser.choice.number:
             raise LapsimError(mismatch)
-        if self._awaited():
-            self._report_waiting()
+        if awaited := self._awaited():
+            self._report_waiting(awaited)
         elif now - self._last_scene_at > _SIMULATOR_TIMEOUT:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:

@@ -27,6 +27,8 @@ class ExpectedNodes:
     def hear(self, announced: NodeSettings) -> None:
         """Take note of a node's settings."""
         self._heard.add(announced.node)
+        if announced.node != "referee":
+            return
         awaited = json_object(announced.values).get("wait_for")
-        if announced.node == "referee" and isinstance(awaited, list):
+        if isinstance(awaited, list):
             self._expected.update(node for node in self._announcing if node in awaited)

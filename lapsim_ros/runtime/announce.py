@@ -19,6 +19,7 @@ class Announcer:
         self._diagnostics = ports.publisher(topics.DIAGNOSTICS)
         self._announced = ""
         ports.on_settings(self._announce_settings)
+        ports.heartbeat_callbacks.append(self._beat)
         ports.every(HEARTBEAT_PERIOD, self._beat)
         self._announce_settings(settings)
         self._beat()
