@@ -157,9 +157,9 @@ def _jog(arguments: argparse.Namespace) -> None:
             f"there is no joint '{arguments.joint}'; {suggest(arguments.joint, joints)}"
         )
     distance = coerce("--by", arguments.by, float, Rule(unit=joint.unit))
-    if is_stopped(rig.port):
+    if any(map(is_stopped, rig.devices)):
         raise LapsimError("this rig's emergency stop is latched; start the trainer, and press F7")
-    with open_servos(rig, at_neutral=True) as driver, closing(driver):
+    with open_servos(rig, ready=True) as driver, closing(driver):
         for warning in driver.warnings:
             print(warning, file=sys.stderr)
         start, end = jog(driver, joint, distance)

@@ -13,8 +13,10 @@ from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.hardware.driver import Driver, Reading, RigError
 from lapsim_ros.hardware.follower import Follower
+from lapsim_ros.hardware.mechanism import mechanisms
 from lapsim_ros.hardware.monitor import Monitor
 from lapsim_ros.hardware.rig import Rig
+from lapsim_ros.hardware.sag import SagCompensation
 from lapsim_ros.hardware.setpoints import Setpoints
 
 _LONGEST_CYCLE = 0.05  # s; after a stall, the goals do not leap to catch up
@@ -34,9 +36,10 @@ class Bridge:
         self._rig = rig
         self._driver = driver
         self._monitor = Monitor(rig.joints, driver.silence_hint)
-        self._joints = {side: rig.joints_of(side) for side in rig.tools}
+        self._mechanisms = mechanisms(rig)
         self._readings: Mapping[str, Reading] = {}
         self._followers: dict[Side, Follower] = {}  # empty unless enabled
+        self._sag = SagCompensation((), {})
         self._fault: RigError | None = None
         self._why_disabled = RigError("waiting to be enabled")
         self._why_holding = ""
@@ -137,17 +140,16 @@ class Bridge:
 
     def measurement(self, side: Side, stamp: float) -> RigMeasurement:
         """Return where a tool stood in the last cycle."""
-        readings = [self._readings.get(joint.name) for joint in self._joints[side]]
-        if not all(reading and reading.homed for reading in readings):
+        if (pose := self._pose(side)) is None:
             return RigMeasurement(stamp=stamp)
         following = side in self._followers and self._followers[side].following
-        return RigMeasurement(stamp=stamp, valid=True, following=following, joints=self._pose(side))
+        return RigMeasurement(stamp=stamp, valid=True, following=following, joints=pose)
 
     def state(self, stamp: float) -> ServoState:
         """Return the state, with its reason."""
         state, reason, joint = self._explain()
         return ServoState(
-            stamp=stamp, state=state, reason=reason, joint=joint, tools=tuple(self._joints)
+            stamp=stamp, state=state, reason=reason, joint=joint, tools=self._rig.tools
         )
 
     def _explain(self) -> tuple[BridgeState, str, str]:
@@ -155,6 +157,9 @@ class Bridge:
             return BridgeState.FAULT, str(self._fault), self._fault.joint
         if not self._followers:
             return BridgeState.DISABLED, str(self._why_disabled), self._why_disabled.joint
+        if moving := [side for side, follower in self._followers.items() if follower.approaching]:
+            arms = "both arms are" if len(moving) > 1 else f"the {moving[0]} arm is"
+            return BridgeState.ENABLED, f"{arms} moving to the first pose; stand clear", ""
         if not all(follower.following for follower in self._followers.values()):
             return BridgeState.HOLDING, self._why_holding, ""
         for follower in self._followers.values():
@@ -194,23 +199,35 @@ class Bridge:
         try:
             if objection := self.setpoints.objection(now) or self._driver.objection():
                 raise RigError(objection)
-            self._monitor.check_ready(self._readings)
+            followers = self._new_followers()
         except RigError as error:
             self._why_disabled = error
             return Reply(False, str(error))
         self._monitor.forget_lags()
-        for side, joints in self._joints.items():
-            self._followers[side] = Follower(joints, self._pose(side))
+        self._followers, self._sag = followers, SagCompensation(self._rig.joints, self._readings)
         try:
-            self._driver.engage(self._goals())
+            self._driver.engage(self._sag.lifted(self._goals()))
         except RigError as error:
             self._latch(error)
             return Reply(False, str(error))
         self._why_holding = _MEETING
         return Reply(True, "enabled")
 
+    def _new_followers(self) -> dict[Side, Follower]:
+        """Return followers that start where the tools stand, or raise `RigError`."""
+        description = self.setpoints.description
+        assert description is not None  # or the setpoints would have objected
+        for mechanism in self._mechanisms.values():
+            mechanism.check_reach(description)
+        self._monitor.check_ready(self._readings)
+        return {
+            side: mechanism.follower(self._positions(side), description)
+            for side, mechanism in self._mechanisms.items()
+        }
+
     def _drive(self, now: float, seconds: float) -> None:
-        keeps_up = self._monitor.check_driven(self._readings, self._goals(), seconds)
+        keeps_up = self._monitor.check_driven(self._readings, goals := self._goals(), seconds)
+        self._sag.learn(goals, self._readings, seconds)
         description = self.setpoints.description
         silent = [joint.name for joint in self._rig.joints if joint.name not in self._readings]
         objection = f"waiting for {silent[0]} to answer" if silent else self._driver.objection()
@@ -222,9 +239,9 @@ class Bridge:
             elif description is None or (setpoint := self.setpoints.pose(side, now)) is None:
                 follower.hold()
                 self._why_holding = f"waiting for the simulator's {side} setpoint"
-            elif keeps_up:
-                follower.follow(setpoint, self._pose(side), description, seconds)
-        self._driver.write(self._goals())
+            elif keeps_up and (pose := self._pose(side)):
+                follower.follow(setpoint, pose, description, seconds)
+        self._driver.write(self._sag.lifted(self._goals()))
 
     def _latch(self, fault: RigError) -> None:
         self._fault = self._fault or fault  # the first is the cause of the rest
@@ -237,28 +254,40 @@ class Bridge:
         if not goals:
             return
         with suppress(RigError):  # the next cycle will find the same, and latch it
-            readings = self._read()
-            for joint in self._rig.joints:
-                if reading := readings.get(joint.name):
-                    goal = goals[joint.name]
-                    # A wild reading must not become a command, nor a stop open the jaw.
-                    lowest = max(goal - joint.max_error, min(goal, joint.low))
-                    highest = min(goal + joint.max_error, max(goal, joint.high))
-                    highest = goal if joint.axis == "jaw" else highest
-                    goals[joint.name] = min(max(reading.position, lowest), highest)
-            self._driver.write(goals)
+            self._read()
+        for joint in self._rig.joints:
+            if reading := self._readings.get(joint.name):
+                goal = goals[joint.name]
+                # A wild reading must not become a command, nor a stop open the jaw.
+                lowest = max(goal - joint.max_error, min(goal, joint.low))
+                highest = min(goal + joint.max_error, max(goal, joint.high))
+                highest = goal if joint.grips else highest
+                goals[joint.name] = min(max(reading.position, lowest), highest)
+        self._sag.stop_pushing()
+        with suppress(RigError):
+            self._driver.write(self._sag.lifted(goals))
 
     def _read(self) -> Mapping[str, Reading]:
-        self._readings = {}
-        self._readings = self._driver.read()
+        try:
+            self._readings = self._driver.read()
+        except RigError as error:
+            self._readings = error.readings
+            raise
         return self._readings
 
-    def _pose(self, side: Side) -> Joints:
-        return Joints(*(self._readings[joint.name].position for joint in self._joints[side]))
+    def _pose(self, side: Side) -> Joints | None:
+        mechanism = self._mechanisms[side]
+        readings = (self._readings.get(joint.name) for joint in mechanism.joints)
+        if not all(reading and reading.homed for reading in readings):
+            return None
+        return mechanism.pose(self._positions(side), self.setpoints.description)
+
+    def _positions(self, side: Side) -> list[float]:
+        return [self._readings[joint.name].position for joint in self._mechanisms[side].joints]
 
     def _goals(self) -> dict[str, float]:
         return {
             joint.name: goal
             for follower in self._followers.values()
-            for joint, goal in zip(follower.joints, follower.goal, strict=True)
+            for joint, goal in zip(follower.joints, follower.positions, strict=True)
         }

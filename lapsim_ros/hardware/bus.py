@@ -54,6 +54,7 @@ class ServoStatus(NamedTuple):
     home_turn: int | None
     alarm: str
     needs_arming: bool = False
+    goal: int | None = None  # in ticks, if it comes with the same read
 
 
 class ServoError(LapsimError):
@@ -107,6 +108,10 @@ class ServoBus(ABC):
     @abstractmethod
     def tick_setting(self, servo_id: int) -> int:
         """Return the stored setting that changes which tick the servo reads at an angle."""
+
+    @abstractmethod
+    def position_limits(self, servo_id: int) -> tuple[int, int]:
+        """Return the lowest and highest tick that the servo itself allows."""
 
     @abstractmethod
     def poll(self, ids: Sequence[int]) -> dict[int, ServoStatus]:
@@ -201,9 +206,14 @@ class ServoBus(ABC):
     def lock_settings(self, servo_id: int, *, locked: bool) -> None:  # noqa: B027
         """Guard the stored settings or open them to change, in a family that has such a lock."""
 
-    def model_name(self, servo_id: int) -> str:
-        """Return a servo's model, or refuse one whose control table may differ."""
+    def model_name(self, servo_id: int, needed: str = "") -> str:
+        """Return a servo's model. Refuse any but the `needed` one, or one that is unknown."""
         number = self.read_one(servo_id, self.MODEL).get(self.MODEL)
+        if needed and self.MODELS.get(number) != needed:
+            found = self.MODELS.get(number, number)
+            raise ServoError(
+                servo_id, f"is of model {found}, not {needed}; check the port, or replace the servo"
+            )
         if number not in self.MODELS:
             known = ", ".join(sorted(set(self.MODELS.values())))
             raise ServoError(servo_id, f"is of unknown model {number}; use one of: {known}")

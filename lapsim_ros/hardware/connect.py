@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from lapsim_ros.hardware.bus import ServoBus
+from lapsim_ros.hardware.emulated_rig import emulate, place_at_neutral
 from lapsim_ros.hardware.emulator.process import Emulator
 from lapsim_ros.hardware.families import bus_type
+from lapsim_ros.hardware.multi_port import MultiPortDriver
 from lapsim_ros.hardware.rig import EMULATED_PORT, Rig
 from lapsim_ros.hardware.serial_port import SerialPort
 from lapsim_ros.hardware.servo_driver import ServoDriver
-from lapsim_ros.sim.box import BoxSettings
 
 _TEN_SERVOS = dict.fromkeys(range(1, 11), 2048)  # by id, each at mid-turn
 
@@ -27,33 +28,25 @@ def open_bus(family: str, device: str, baud: int) -> Iterator[ServoBus]:
 
 @contextmanager
 def open_servos(
-    rig: Rig, *, configure: bool = True, at_neutral: bool = False
-) -> Iterator[ServoDriver]:
+    rig: Rig, *, configure: bool = True, ready: bool = False
+) -> Iterator[MultiPortDriver]:
     """Connect to a rig's servos and check them, leaving their torque as it is.
 
-    Emulated ones start at their known pose or, with `at_neutral`, homed and ready to practise.
+    Emulated direct tools start at their known pose or, with `ready`, homed and at neutral.
     """
     with ExitStack() as stack:
-        emulator = stack.enter_context(emulate(rig)) if rig.port == EMULATED_PORT else None
-        device = emulator.port if emulator else rig.port
-        driver = ServoDriver(rig, stack.enter_context(open_bus(rig.driver, device, rig.baud)))
+        ports, emulated = [], []
+        for part in rig.by_port():
+            device = part.port
+            if device == EMULATED_PORT:
+                emulated.append((part, emulator := stack.enter_context(emulate(part))))
+                device = emulator.port
+            bus = stack.enter_context(open_bus(rig.driver, device, rig.baud))
+            ports.append(ServoDriver(part, bus))
+        driver = MultiPortDriver(ports)
         if configure:
             driver.configure()
-        if emulator and at_neutral:
-            driver.home()
-            place_at_neutral(rig, emulator)
+        for part, emulator in emulated if ready else ():
+            driver.home(joint for joint in part.joints if joint.multi_turn)
+            place_at_neutral(part, emulator)
         yield driver
-
-
-def emulate(rig: Rig, *, real_time: bool = True) -> Emulator:
-    """Start servos fresh from the factory but for ids and baud rate, each at its known pose."""
-    shafts = {joint.id: joint.known_reading for joint in rig.joints}
-    return Emulator(rig.driver, rig.baud, shafts, real_time=real_time)
-
-
-def place_at_neutral(rig: Rig, emulator: Emulator) -> None:
-    """Move emulated tools by hand, as it were, to where the default box's tools start."""
-    description = BoxSettings().describe(grasp="")
-    for joint in rig.joints:
-        position = joint.clamp(getattr(description.neutral(joint.side), joint.axis))
-        emulator.alter(joint.id, shaft=joint.to_reading(position))

@@ -12,6 +12,7 @@ class RigError(LapsimError):
     def __init__(self, message: str, joint: str = "") -> None:
         super().__init__(f"{joint} {message}" if joint else message)
         self.joint = joint
+        self.readings: Mapping[str, Reading] = {}  # what a read got from the ports that are sound
 
 
 class Reading(NamedTuple):
@@ -21,6 +22,7 @@ class Reading(NamedTuple):
     torque: bool = True
     homed: bool = True
     alarm: str = ""  # the servo's own complaint, such as "overload"
+    goal: float | None = None  # where the servo was last sent, if it tells
 
 
 class Driver(Protocol):

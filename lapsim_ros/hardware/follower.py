@@ -1,6 +1,7 @@
 """One tool's goal on its way to the setpoint, inside the rig's own limits."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from lapsim_ros.core.geometry.kinematics import tip_point
@@ -16,23 +17,26 @@ _WORKSPACE_MARGIN = 0.002  # m; the simulator lets a tool touch the workspace's 
 _SHAFT = slice(0, 3)  # the joints that place the tip
 
 
-class Follower:
-    """Advances one tool's goal towards its setpoint.
-
-    All joints move along one straight line, since that is the path the simulator checked.
-    """
+class Follower(ABC):
+    """Advances one tool's goal towards its setpoint. `goal` is a pose of the tool."""
 
     def __init__(self, joints: Sequence[RigJoint], pose: Joints) -> None:
         """Start where the tool stands, and wait there until a setpoint meets it."""
         self.joints = joints
         self.goal = pose
         self.following = False
+        self.approaching = False  # on its own way to a pose from which it can follow
         self.at_limit: RigJoint | None = None
         self._met_at: dict[str, float] = {}  # by axis, until its setpoint moves on from there
 
+    @property
+    @abstractmethod
+    def positions(self) -> Sequence[float]:
+        """The goal of each of `joints`."""
+
     def hold(self) -> None:
         """Keep the goal, and so the jaw's grip, until a setpoint meets the tool again."""
-        self.following, self.at_limit = False, None
+        self.following, self.approaching, self.at_limit = False, False, None
 
     def follow(
         self, setpoint: Joints, measured: Joints, description: Description, seconds: float
@@ -44,11 +48,15 @@ class Follower:
             met = zip(Joints._fields, setpoint, _are_near(setpoint, measured), strict=True)
             self._met_at = {axis: at for axis, at, near in met if near or axis == "jaw"}
             return
-        target = self._inside_limits(self._keeping_goals(setpoint))
-        allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
-        ways = zip(self.joints, self.goal, target, strict=True)
-        needed = max(abs(end - start) / joint.max_speed for joint, start, end in ways)
-        self.goal = target if needed <= allowed else _between(self.goal, target, allowed / needed)
+        self._advance(self._keeping_goals(setpoint), description, seconds)
+
+    @abstractmethod
+    def _advance(self, target: Joints, description: Description, seconds: float) -> None:
+        """Move the goal towards a target, within the joints' speeds and ranges."""
+
+    def _seconds_between(self, start: Sequence[float], end: Sequence[float]) -> float:
+        ways = zip(self.joints, start, end, strict=True)
+        return max(abs(to - at) / joint.max_speed for joint, at, to in ways)
 
     def _keeping_goals(self, setpoint: Joints) -> Joints:
         """Leave a joint the goal that it held until its setpoint asks for something new.
@@ -62,6 +70,24 @@ class Follower:
             if not (still or (axis == "jaw" and goal < wanted < met_at)):
                 del self._met_at[axis]
         return setpoint._replace(**{axis: getattr(self.goal, axis) for axis in self._met_at})
+
+
+class DirectFollower(Follower):
+    """Follows with a servo for each of the tool's joints.
+
+    All joints move along one straight line, since that is the path the simulator checked.
+    """
+
+    @property
+    def positions(self) -> Joints:
+        """The goal of each joint."""
+        return self.goal
+
+    def _advance(self, target: Joints, description: Description, seconds: float) -> None:
+        target = self._inside_limits(target)
+        allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
+        needed = self._seconds_between(self.goal, target)
+        self.goal = target if needed <= allowed else _between(self.goal, target, allowed / needed)
 
     def _inside_limits(self, setpoint: Joints) -> Joints:
         """Clamp a setpoint, but stop the whole shaft where one of its joints meets a limit.

@@ -89,7 +89,7 @@ class Monitor:
 
     def _blocked_for(self, joint: RigJoint, position: float, error: float, seconds: float) -> float:
         place, before = self._blocked.pop(joint.name, (position, 0.0))
-        pushing = error > _BLOCKED_ERROR * joint.max_error and joint.axis != "jaw"  # a jaw grips
+        pushing = error > _BLOCKED_ERROR * joint.max_error and not joint.grips
         if not pushing or abs(position - place) > _PROGRESS * joint.max_error:
             return 0.0
         self._blocked[joint.name] = place, before + seconds

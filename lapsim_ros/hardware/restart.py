@@ -25,16 +25,16 @@ class StoredFault:
     """A bridge's latched fault, on disk.
 
     Any fault lasts as long as the parent process. An emergency stop lasts until it is reset, under
-    the name of the rig's `connection`; emulated servos, which are new each time, have none.
+    the name of each of the rig's `connections`; emulated servos, which are new each time, have none.
     """
 
-    def __init__(self, node: str, connection: str = "") -> None:
+    def __init__(self, node: str, *connections: str) -> None:
         self._name = f"fault of {node}"
-        self._connection = connection
+        self._connections = connections
 
     def load(self) -> str:
         """Return the fault, or an empty string."""
-        if self._connection and is_stopped(self._connection):
+        if any(map(is_stopped, self._connections)):
             return EMERGENCY_STOP
         try:
             return _file_of_this_run(self._name).read_text(encoding="utf-8")
@@ -46,12 +46,13 @@ class StoredFault:
         try:
             _file_of_this_run(self._name).write_text(fault, encoding="utf-8")
         finally:
-            if self._connection and fault == EMERGENCY_STOP:
-                _stops_folder().mkdir(parents=True, exist_ok=True)
-                (_stops_folder() / _digest(self._connection)).write_text(self._connection, "utf-8")
-            elif self._connection:
-                for file in _stop_files(self._connection):
-                    file.unlink()
+            for connection in self._connections:
+                if fault == EMERGENCY_STOP:
+                    _stops_folder().mkdir(parents=True, exist_ok=True)
+                    (_stops_folder() / _digest(connection)).write_text(connection, "utf-8")
+                else:
+                    for file in _stop_files(connection):
+                        file.unlink()
 
 
 def is_stopped(connection: str) -> bool:

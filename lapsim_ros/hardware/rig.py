@@ -1,8 +1,12 @@
 """A physical rig: its driver, and how each joint's readings map to the trainer's joints."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from lapsim_ros.core.types.basics import Joints, Side
+from lapsim_ros.hardware.so101.placement import Placement
 
 EMULATED_PORT = "emulated"
 ROS_DRIVER = "ros"
@@ -10,6 +14,21 @@ TICKS_PER_TURN = 4096  # in every servo family
 HIGHEST_ID = 252
 _SLACK = 0.01  # of a joint's range
 _MAX_ERRORS = Joints(yaw=0.1, pitch=0.1, insertion=0.015, roll=0.5, jaw=0.5)
+
+
+class StoredCalibration(NamedTuple):
+    """What LeRobot keeps in a servo, under its names and in ticks. It is checked, never written."""
+
+    homing_offset: int
+    range_min: int
+    range_max: int
+
+
+class Emulation(NamedTuple):
+    """The flaws of a tool's servos when they are emulated."""
+
+    backlash: float = 0.0  # rad of play in all, at the servo's shaft
+    sag: float = 0.0  # rad for each N m of an arm's weight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +52,19 @@ class RigJoint:
     max_torque: float = 1.0  # a fraction of the servo's most
     multi_turn: bool = False
     tick_setting: int | None = None  # its value at calibration, if that is known
+    model: str = ""  # the only one that fits, if any
+    calibration: StoredCalibration | None = None
+    sags: bool = False  # an arm's weight pulls it towards higher positions
 
     @property
     def name(self) -> str:
-        """The name in `joint_states`."""
+        """The name in messages and commands; a direct joint has the same in `joint_states`."""
         return f"{self.side}_{self.axis}"
+
+    @property
+    def grips(self) -> bool:
+        """Whether it closes the jaws, and so may be meant to stall."""
+        return self.axis in ("jaw", "gripper")
 
     @property
     def unit(self) -> str:
@@ -80,12 +107,15 @@ class RosTopics:
 
 @dataclass(frozen=True, kw_only=True)
 class Rig:
-    """One or two real tools. `joints` holds five for each, in the order of `joint_states`."""
+    """One or two real tools. Each has its `joints` in the order of `Joints`, or an arm's `Angles`."""
 
     driver: str
     joints: tuple[RigJoint, ...]
     rate: float = 100.0  # Hz
-    port: str = ""
+    port: str = ""  # of the tools that have none of their own
+    own_ports: Mapping[Side, str] = field(default_factory=dict)
+    arms: Mapping[Side, Placement] = field(default_factory=dict)  # the tools that are SO-101s
+    emulation: Mapping[Side, Emulation] = field(default_factory=dict)
     baud: int = 1_000_000
     release_at_exit: bool = False
     ros: RosTopics | None = None
@@ -98,6 +128,30 @@ class Rig:
     def joints_of(self, side: Side) -> tuple[RigJoint, ...]:
         """Return one tool's joints."""
         return tuple(joint for joint in self.joints if joint.side is side)
+
+    @property
+    def devices(self) -> tuple[str, ...]:
+        """The serial ports that are not emulated."""
+        ports = (part.port for part in self.by_port())
+        return tuple(port for port in ports if port not in ("", EMULATED_PORT))
+
+    def by_port(self) -> list["Rig"]:
+        """Return the part on each bus. An emulated arm has one to itself, as a real one does."""
+        buses: dict[str, list[Side]] = {}
+        for side in self.tools:
+            port = self.own_ports.get(side, self.port)
+            alone = port == EMULATED_PORT and (side in self.own_ports or side in self.arms)
+            buses.setdefault(side if alone else os.path.realpath(port), []).append(side)
+        return [
+            replace(
+                self,
+                joints=tuple(joint for joint in self.joints if joint.side in sides),
+                port=self.own_ports.get(sides[0], self.port),
+                own_ports={},
+                arms={side: self.arms[side] for side in sides if side in self.arms},
+            )
+            for sides in buses.values()
+        ]
 
 
 def unit_of(axis: str) -> str:

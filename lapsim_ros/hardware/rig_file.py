@@ -1,14 +1,15 @@
 """Read a rig file, or say which entry is wrong. Nothing here opens a port."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from lapsim_ros.core.errors import LapsimError, suggest
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameter_values import Rule, coerce
-from lapsim_ros.core.parameters import build, param, parameters
+from lapsim_ros.core.parameters import param, parameters
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.yaml_file import prefix_errors, read_mapping
 from lapsim_ros.hardware.families import FAMILIES, bus_type
@@ -17,15 +18,19 @@ from lapsim_ros.hardware.rig import (
     HIGHEST_ID,
     ROS_DRIVER,
     TICKS_PER_TURN,
+    Emulation,
     Rig,
     RigJoint,
     RosTopics,
     default_max_error,
 )
-
-T = TypeVar("T")
+from lapsim_ros.hardware.rig_entries import check_keys, read_section
+from lapsim_ros.hardware.so101.joints import FAMILY, ArmJointEntry, arm_joint
+from lapsim_ros.hardware.so101.kinematics import Angles
+from lapsim_ros.hardware.so101.placement import Placement
 
 FORMAT_VERSION = 1
+DIRECT, SO101 = "direct", "so101"
 _DRIVERS = (*FAMILIES, ROS_DRIVER)
 _LOWEST_RATE = 20.0  # Hz; any slower, and a rig could not be held within 200 ms
 _FASTEST_INSERTION = 0.5  # m/s; more is a slip of the unit
@@ -42,6 +47,14 @@ class _BusSection(_RigSection):
     port: str = param("", "The serial device, or 'emulated'")
     baud: int = param(1_000_000, "The bus's speed", unit="baud")
     torque_at_exit: str = param("hold", "What the servos do at exit", choices=("hold", "release"))
+
+
+@dataclass(frozen=True)
+class _BusTool:
+    port: str = param("", "This tool's own serial device, or 'emulated'")
+    mechanism: str = param(DIRECT, "What moves the tool", choices=(DIRECT, SO101))
+    emulated_backlash: float = param(0.0, "Play in each servo", unit="rad", low=0.0, high=0.1)
+    emulated_sag: float = param(0.0, "An arm's give", unit="rad/(N m)", low=0.0, high=0.5)
 
 
 @dataclass(frozen=True)
@@ -75,12 +88,6 @@ class _RosJoint(_Joint):
     name: str = param("", "The driver's name for the joint")
     offset: float = param(0.0, "The driver's value where the position is zero")
     scale: float = param(1.0, "The driver's units per radian, or per metre", low=1e-6)
-
-
-_OPTIONAL = {
-    *("rate", "baud", "torque_at_exit", "command_order"),
-    *("max_error", "multi_turn", "offset", "scale"),
-}
 
 
 def load_rig(path: Path) -> Rig:
@@ -124,24 +131,73 @@ def check_bandwidth(driver: str, baud: int, servos: int) -> None:
 
 
 def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
-    top = _section(_BusSection, entries, also=tuple(Side))
+    top = read_section(_BusSection, entries, also=tuple(Side))
     check_baud(driver, top.baud)
-    joints = _joints(tools, lambda side, axis, entry: _bus_joint(driver, side, axis, entry))
-    _refuse_duplicates(joints, "id", lambda joint: joint.id)
-    check_bandwidth(driver, top.baud, len(joints))
-    return Rig(
+    _check_any(tools)
+    joints: list[RigJoint] = []
+    own_ports, arms, emulation = {}, {}, {}
+    for side, section in tools.items():
+        with prefix_errors(side):
+            tool, placement = _bus_tool(driver, section)
+            if not (tool.port or top.port):
+                raise LapsimError("'port' is missing; add it here, or at the top for both tools")
+        if tool.port:
+            own_ports[side] = _port(tool.port)
+        emulation[side] = Emulation(tool.emulated_backlash, tool.emulated_sag)
+        if placement:
+            arms[side] = placement
+            joints += _joints(side, section, Angles._fields, _arm_joint)
+        else:
+            joints += _joints(side, section, Joints._fields, partial(_bus_joint, driver))
+    rig = Rig(
         driver=driver,
-        joints=joints,
+        joints=tuple(joints),
         rate=top.rate,
-        port=EMULATED_PORT if top.port.lower() == EMULATED_PORT else top.port,
+        port=_port(top.port),
+        own_ports=own_ports,
+        arms=arms,
+        emulation=emulation,
         baud=top.baud,
         release_at_exit=top.torque_at_exit == "release",
     )
+    for part in rig.by_port():
+        if part.arms and len(part.tools) > 1:
+            raise LapsimError(
+                f"both tools are on port '{part.port}'; give an arm a port of its own"
+            )
+        _refuse_duplicates(part.joints, "id", lambda joint: joint.id)
+    check_bandwidth(driver, top.baud, len(joints))  # the ports are read in turn
+    return rig
+
+
+def _bus_tool(driver: str, entries: Any) -> tuple[_BusTool, Placement | None]:
+    """Return a tool's own entries, and its placement if it is an arm."""
+    given = entries.get("mechanism", DIRECT) if isinstance(entries, Mapping) else DIRECT
+    own_keys = parameters(_BusTool)
+    if own_keys["mechanism"].check(given) == DIRECT:
+        if isinstance(entries, Mapping) and Angles._fields[0] in entries:
+            raise LapsimError(f"these are an arm's joints; add 'mechanism: {SO101}'")
+        check_keys(entries, (*Joints._fields, *own_keys), required=Joints._fields)
+        return read_section(_BusTool, entries, also=Joints._fields), None
+    if driver != FAMILY:
+        raise LapsimError(f"an SO-101 has Feetech servos; write 'driver: {FAMILY}'")
+    keys = (*Angles._fields, *own_keys, *parameters(Placement))
+    check_keys(entries, keys, required=Angles._fields)
+    return read_section(_BusTool, entries, also=keys), read_section(Placement, entries, also=keys)
+
+
+def _port(text: str) -> str:
+    return EMULATED_PORT if text.lower() == EMULATED_PORT else text
 
 
 def _ros_rig(entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
-    top = _section(_RosSection, entries, also=tuple(Side))
-    joints = _joints(tools, _ros_joint)
+    top = read_section(_RosSection, entries, also=tuple(Side))
+    _check_any(tools)
+    joints: list[RigJoint] = []
+    for side, section in tools.items():
+        with prefix_errors(side):
+            check_keys(section, Joints._fields, required=Joints._fields)
+        joints += _joints(side, section, Joints._fields, _ros_joint)
     _refuse_duplicates(joints, "name", lambda joint: joint.ros_name)
     names = tuple(joint.ros_name for joint in joints)
     needs_order = top.command_type == "Float64MultiArray"
@@ -163,28 +219,35 @@ def _ros_rig(entries: Mapping[str, Any], tools: Mapping[Side, Any]) -> Rig:
         command_order=top.command_order or names,
         state_topic=top.state_topic,
     )
-    return Rig(driver=ROS_DRIVER, joints=joints, rate=top.rate, ros=topics)
+    return Rig(driver=ROS_DRIVER, joints=tuple(joints), rate=top.rate, ros=topics)
+
+
+def _check_any(tools: Mapping[Side, Any]) -> None:
+    if not tools:
+        raise LapsimError("it describes no tool; add a 'left' or 'right' section")
 
 
 def _joints(
-    tools: Mapping[Side, Any], parse: Callable[[Side, str, Any], RigJoint]
-) -> tuple[RigJoint, ...]:
-    if not tools:
-        raise LapsimError("it describes no tool; add a 'left' or 'right' section")
+    side: Side,
+    entries: Mapping[str, Any],
+    axes: Iterable[str],
+    parse: Callable[[Side, str, Any], RigJoint],
+) -> list[RigJoint]:
     joints = []
-    for side, axes in tools.items():
-        with prefix_errors(side):
-            _check_keys(axes, Joints._fields, required=Joints._fields)
-        for axis in Joints._fields:
-            with prefix_errors(f"{side}.{axis}"):
-                joints.append(parse(side, axis, axes[axis]))
-    return tuple(joints)
+    for axis in axes:
+        with prefix_errors(f"{side}.{axis}"):
+            joints.append(parse(side, axis, entries[axis]))
+    return joints
+
+
+def _arm_joint(side: Side, axis: str, entries: Any) -> RigJoint:
+    return arm_joint(side, axis, read_section(ArmJointEntry, entries))
 
 
 def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
     bus = bus_type(driver)
     setting, most_ticks = bus.TICK_SETTING, bus.USABLE_TURNS * TICKS_PER_TURN
-    entry = _section(_BusJoint, entries, also=(setting.name,))
+    entry = read_section(_BusJoint, entries, also=(setting.name,))
     joint = RigJoint(
         **_common(side, axis, entry),
         id=entry.id,
@@ -211,7 +274,7 @@ def _bus_joint(driver: str, side: Side, axis: str, entries: Any) -> RigJoint:
 
 
 def _ros_joint(side: Side, axis: str, entries: Any) -> RigJoint:
-    entry = _section(_RosJoint, entries)
+    entry = read_section(_RosJoint, entries)
     return RigJoint(
         **_common(side, axis, entry),
         ros_name=entry.name,
@@ -235,25 +298,8 @@ def _common(side: Side, axis: str, entry: _Joint) -> dict[str, Any]:
     return {"side": side, "axis": axis, "low": low, "high": high, **limits}
 
 
-def _section(kind: type[T], entries: Any, also: tuple[str, ...] = ()) -> T:
-    known = tuple(parameters(kind))
-    _check_keys(entries, (*known, *also), tuple(key for key in known if key not in _OPTIONAL))
-    return build(kind, {key: value for key, value in entries.items() if key in known})
-
-
-def _check_keys(entries: Any, known: tuple[str, ...], required: tuple[str, ...]) -> None:
-    if not isinstance(entries, Mapping):
-        raise LapsimError(f"it needs entries of its own: {', '.join(required)}")
-    for key in entries:
-        if key not in known:
-            raise LapsimError(f"unknown key '{key}'; {suggest(key, known)}")
-    for key in required:
-        if key not in entries:
-            raise LapsimError(f"'{key}' is missing; add it, as in the files in config/rigs")
-
-
 def _refuse_duplicates(
-    joints: tuple[RigJoint, ...], key: str, of: Callable[[RigJoint], object]
+    joints: Iterable[RigJoint], key: str, of: Callable[[RigJoint], object]
 ) -> None:
     seen: dict[object, RigJoint] = {}
     for joint in joints:

@@ -1,37 +1,51 @@
-"""A rig on a servo bus: positions to ticks and back, stored settings, and homing."""
+"""The servos on one port: positions to ticks and back, stored settings, and homing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from lapsim_ros.hardware.bus import NO_ANSWER, ServoBus, ServoError, ServoStatus
 from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.grip import GripMonitor
-from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint
+from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint, StoredCalibration
 
 _HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a guess
 
 
 class ServoDriver:
-    """The `Driver` for every servo family. Nothing gets torque before `engage`."""
-
-    silence_hint = "check its power and cable"
+    """Drives the servos on one port, of any family. Nothing gets torque before `engage`."""
 
     def __init__(self, rig: Rig, bus: ServoBus) -> None:
+        self.joints = rig.joints
+        self.device = rig.port
+        self.warnings: list[str] = []  # from `check`
         self._rig = rig
         self._bus = bus
         self._joints = {joint.name: joint for joint in rig.joints}
         self._statuses: dict[int, ServoStatus] = {}
         self._grips: dict[RigJoint, GripMonitor] = {}  # of the jaws that have been engaged
-        self.warnings: list[str] = []  # from `configure`
 
-    def configure(self) -> None:
-        """Check that each servo fits the rig file, and store the mode and limits that it needs."""
+    def check(self) -> None:
+        """Check that each servo fits the rig file."""
         self.warnings = []
         with self._naming_joints():
-            for joint in self._rig.joints:
-                self._bus.model_name(joint.id)
-                self._check_tick_setting(joint)
-            for joint in self._rig.joints:
+            for joint in self.joints:
+                self._bus.model_name(joint.id, joint.model)
+                if joint.calibration:
+                    self._check_calibration(joint.id, joint.calibration)
+                else:
+                    self._check_tick_setting(joint)
+
+    def holds_calibration_of(self, joints: Iterable[RigJoint]) -> bool:
+        """Tell whether the servos on this port are those of an arm."""
+        try:
+            return all(j.calibration and j.calibration == self._calibration(j.id) for j in joints)
+        except (ServoError, RigError):
+            return False
+
+    def store_settings(self) -> None:
+        """Store the mode and limits that each servo needs, once it has been checked."""
+        with self._naming_joints():
+            for joint in self.joints:
                 store_settings(self._bus, joint.id, _tick_limits(joint))
 
     def read(self) -> dict[str, Reading]:
@@ -45,19 +59,13 @@ class ServoDriver:
             if joint.id in self._statuses
         }
 
-    def objection(self) -> str:
-        """Return none: `configure` has checked the servos."""
-        return ""
-
     def engage(self, positions: Mapping[str, float]) -> None:
         """Set goals and limits, and only then apply torque."""
         with self._naming_joints():
             ticks = self._to_ticks(positions)
             self._bus.arm(ticks)
             self._bus.write(self._bus.TORQUE, {joint.id: 1 for joint in ticks})
-        self._grips |= {
-            joint: GripMonitor(self._rig.rate) for joint in ticks if joint.axis == "jaw"
-        }
+        self._grips |= {joint: GripMonitor(self._rig.rate) for joint in ticks if joint.grips}
 
     def write(self, goals: Mapping[str, float]) -> None:
         """Send goals, but only to servos that were holding at the last reading."""
@@ -70,29 +78,34 @@ class ServoDriver:
         for joint, grip in self._grips.items():
             grip.goal = ticks.get(joint, grip.goal)
 
+    def disconnect(self) -> None:
+        """Close the port, and leave the servos as they are."""
+        self._bus.port.close()
+
     def reconnect(self) -> None:
         """Open the port anew."""
         self._bus.port.open()
 
-    def recover(self) -> None:
-        """Clear alarms, and check the servos as at the start."""
+    def clear_alarms(self) -> None:
+        """Clear the last reading's alarms where their cause has gone."""
         with self._naming_joints():
             for servo_id, status in self._statuses.items():
                 if status.alarm:
                     self._bus.clear_alarm(servo_id, status)
-        self.configure()
 
-    def home(self, joints: Iterable[RigJoint] | None = None) -> tuple[str, ...]:
-        """Home the joints that need it, or else the ones given. All succeed, or none."""
-        readings = self.read()
-        if joints is None:
-            homed = {name for name, reading in readings.items() if reading.homed}
-            joints = (j for j in self._rig.joints if j.multi_turn and j.name not in homed)
+    def find_turns(self, given: Collection[RigJoint] | None) -> dict[RigJoint, int]:
+        """Return the turn of the given joints at their known pose, or of those that need homing."""
+        homed = {name for name, reading in self.read().items() if reading.homed}
+        if given is None:
+            given = [j for j in self.joints if j.multi_turn and j.name not in homed]
         with self._naming_joints():
-            turns = {joint: self._turn_at_known_pose(joint) for joint in joints}
-            marks = {joint.id: self._bus.HOME_BASE + turn for joint, turn in turns.items()}
+            return {j: self._turn_at_known_pose(j) for j in self.joints if j in given}
+
+    def mark_turns(self, turns: Mapping[RigJoint, int]) -> None:
+        """Home joints, by leaving their turn in the servo."""
+        marks = {joint.id: self._bus.HOME_BASE + turn for joint, turn in turns.items()}
+        with self._naming_joints():
             self._bus.write(self._bus.HOME, marks)
-        return tuple(joint.name for joint in turns)
 
     def release(self, joints: Iterable[RigJoint]) -> None:
         """Switch torque off."""
@@ -105,7 +118,21 @@ class ServoDriver:
             if self._rig.release_at_exit:
                 self.release(self._rig.joints)
         finally:
-            self._bus.port.close()
+            self.disconnect()
+
+    def _calibration(self, servo_id: int) -> StoredCalibration:
+        bus = self._bus
+        return StoredCalibration(bus.tick_setting(servo_id), *bus.position_limits(servo_id))
+
+    def _check_calibration(self, servo_id: int, expected: StoredCalibration) -> None:
+        values = zip(expected._fields, expected, self._calibration(servo_id), strict=True)
+        for key, wanted, found in values:
+            if found != wanted:
+                raise ServoError(
+                    servo_id,
+                    f"holds a {key} of {found}, not {wanted}, so the calibration is another arm's "
+                    "or an old one; check the port, or import this arm's latest file from LeRobot",
+                )
 
     def _check_tick_setting(self, joint: RigJoint) -> None:
         key, found = self._bus.TICK_SETTING.name, self._bus.tick_setting(joint.id)
@@ -185,6 +212,8 @@ def store_settings(bus: ServoBus, servo_id: int, limits: tuple[int, int] | None)
 
 
 def _tick_limits(joint: RigJoint) -> tuple[int, int] | None:
+    if joint.calibration:  # The servo has been checked to hold these, so they are not written.
+        return joint.calibration.range_min, joint.calibration.range_max
     if joint.multi_turn:
         return None
     lowest, highest = joint.reading_range
@@ -202,9 +231,11 @@ def _shift(joint: RigJoint, home_turn: int) -> int:
 def _reading(joint: RigJoint, status: ServoStatus) -> Reading:
     # Without torque, a Dynamixel counts whole turns in any mode.
     ticks = status.ticks if joint.multi_turn else status.ticks % TICKS_PER_TURN
+    shift = _shift(joint, status.home_turn or 0)
     return Reading(
-        position=joint.to_position(ticks - _shift(joint, status.home_turn or 0)),
+        position=joint.to_position(ticks - shift),
         torque=status.torque,
         homed=not joint.multi_turn or status.home_turn is not None,
         alarm=status.alarm,
+        goal=None if status.goal is None else joint.to_position(status.goal - shift),
     )

@@ -24,7 +24,7 @@ from lapsim_ros.hardware.cycle_times import CycleTimes
 from lapsim_ros.hardware.driver import Driver, RigError
 from lapsim_ros.hardware.job_control import JobControl
 from lapsim_ros.hardware.restart import StoredFault, is_first_start
-from lapsim_ros.hardware.rig import EMULATED_PORT, Rig
+from lapsim_ros.hardware.rig import Rig
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.runtime.transport import domain_id
 
@@ -46,7 +46,7 @@ def read_rig(settings: ServoBridgeSettings) -> Rig:
 
 
 class ServoBridgeNode:
-    """Drives a rig from the setpoints. Without a `driver`, it opens the rig's servo bus."""
+    """Drives a rig from the setpoints. Without a `driver`, it opens the rig's serial ports."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class ServoBridgeNode:
         self._connection = ExitStack()
         if driver is None:
             with prefix_errors(settings.rig):
-                driver = self._connection.enter_context(open_servos(rig, at_neutral=True))
+                driver = self._connection.enter_context(open_servos(rig, ready=True))
             for warning in driver.warnings:
                 ports.log(f"{settings.rig}: {warning}", Level.WARN)
         self.bridge = bridge = Bridge(rig, driver, enable_at_start=settings.enable_at_start)
@@ -183,7 +183,7 @@ def _start_on_ros(ports: "RosPorts", settings: ServoBridgeSettings) -> ServoBrid
     rig = read_rig(settings)
     job = JobControl()
     driver = connect_ros_driver(ports, rig, rig.ros) if rig.ros else None
-    node = ServoBridgeNode(ports, settings, driver, StoredFault(name, _connection(ports, rig)))
+    node = ServoBridgeNode(ports, settings, driver, StoredFault(name, *_connections(ports, rig)))
     ports.every(_JOB_PERIOD, lambda: _disable_if_suspended(job, node))
     # The node's reliable reader would never hear a button that sends with best effort.
     on_estop = ports.decoding(topics.ESTOP, node.on_estop)
@@ -198,11 +198,11 @@ def _disable_if_suspended(job: JobControl, node: ServoBridgeNode) -> None:
         node.bridge.disable("the trainer was suspended")
 
 
-def _connection(ports: "RosPorts", rig: Rig) -> str:
-    """Name a real rig by the way to it, which stays the same from one run to the next."""
+def _connections(ports: "RosPorts", rig: Rig) -> tuple[str, ...]:
+    """Name a real rig by the ways to it, which stay the same from one run to the next."""
     if rig.ros:
-        return f"{domain_id(os.environ)}{ports.node.resolve_topic_name(rig.ros.command_topic)}"
-    return "" if rig.port == EMULATED_PORT else rig.port
+        return (f"{domain_id(os.environ)}{ports.node.resolve_topic_name(rig.ros.command_topic)}",)
+    return rig.devices
 
 
 def main() -> int:

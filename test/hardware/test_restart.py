@@ -28,21 +28,22 @@ def test_with_nowhere_to_remember_it_every_start_may_be_a_restart(tmp_path, monk
 
 
 @pytest.mark.parametrize(
-    ("fault", "port", "in_the_next_run"),
+    ("fault", "ports", "in_the_next_run"),
     [
-        (EMERGENCY_STOP, "/dev/ttyUSB0", EMERGENCY_STOP),
-        (EMERGENCY_STOP, "", ""),  # emulated servos
-        ("left_yaw does not answer", "/dev/ttyUSB0", ""),  # switched off before the trainer
+        (EMERGENCY_STOP, ["/dev/ttyUSB0"], EMERGENCY_STOP),
+        (EMERGENCY_STOP, ["/dev/ttyACM0", "/dev/ttyACM1"], EMERGENCY_STOP),
+        (EMERGENCY_STOP, [], ""),  # emulated servos
+        ("left_yaw does not answer", ["/dev/ttyUSB0"], ""),  # switched off before the trainer
     ],
 )
 def test_a_fault_outlasts_the_bridge_and_a_real_rigs_stop_the_run(
-    monkeypatch, fault, port, in_the_next_run
+    monkeypatch, fault, ports, in_the_next_run
 ):
-    StoredFault("/a/bridge", port).save(fault)
-    assert StoredFault("/a/bridge", port).load() == fault
+    StoredFault("/a/bridge", *ports).save(fault)
+    assert StoredFault("/a/bridge", *ports).load() == fault
     assert StoredFault("/b/bridge", "/dev/ttyUSB1").load() == ""
     monkeypatch.setattr(os, "getppid", os.getpid)
-    assert StoredFault("/c/bridge", port).load() == in_the_next_run
+    assert StoredFault("/c/bridge", *ports[-1:]).load() == in_the_next_run
 
 
 def test_a_stop_holds_under_any_name_of_the_port(tmp_path):

@@ -13,7 +13,8 @@ from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
-from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
+from lapsim_ros.hardware.connect import open_servos
+from lapsim_ros.hardware.emulated_rig import emulate, place_at_neutral
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.nodes.servo_bridge import ServoBridgeNode
 from lapsim_ros.runtime.scheduler import Scheduler

@@ -18,7 +18,8 @@ from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.paths import share_dir
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.servos import BridgeState
-from lapsim_ros.hardware.connect import emulate, open_servos, place_at_neutral
+from lapsim_ros.hardware.connect import open_servos
+from lapsim_ros.hardware.emulated_rig import emulate, place_at_neutral
 from lapsim_ros.hardware.emulator.process import Emulator
 from lapsim_ros.hardware.families import FAMILIES
 from lapsim_ros.hardware.rig_file import load_rig

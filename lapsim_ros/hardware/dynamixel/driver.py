@@ -87,6 +87,11 @@ class DynamixelBus(ServoBus):
         """Return 1 in reverse mode, and else 0."""
         return self.read_one(servo_id, reg.DRIVE_MODE).get(reg.DRIVE_MODE) & reg.REVERSE_BIT
 
+    def position_limits(self, servo_id: int) -> tuple[int, int]:
+        """Return the position limits."""
+        stored = self.read_one(servo_id, reg.MAX_POSITION.through(reg.MIN_POSITION))
+        return stored.get(reg.MIN_POSITION), stored.get(reg.MAX_POSITION)
+
     def poll(self, ids: Sequence[int]) -> dict[int, ServoStatus]:
         """Health is read at once from any servo that alerts, or may have restarted or tripped."""
         before, self._last_poll = self._last_poll, time.monotonic()

@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lapsim_ros.hardware.emulator.arm_weight import ArmWeight
 from lapsim_ros.hardware.emulator.chain import Chain
 
 _TCGETS2 = 0x802C542A  # unlike tcgetattr, it also gives rates that have no B constant
@@ -48,6 +49,10 @@ class _Server:
 
     def advance(self, seconds: float) -> None:
         self._chain.advance(seconds)
+
+    def add_arm_weight(self, hinges: list[tuple[int, float]], compliance: float) -> None:
+        servos = [(self._chain.servos[servo_id], zero) for servo_id, zero in hinges]
+        self._chain.weights.append(ArmWeight(servos, compliance))
 
     def alter(self, servo_id: int, changes: dict[str, Any]) -> None:
         for name, value in changes.items():

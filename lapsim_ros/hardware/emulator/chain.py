@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lapsim_ros.hardware.emulator.arm_weight import ArmWeight
 from lapsim_ros.hardware.emulator.servo import (
     BROADCAST_ID,
     PING,
@@ -23,12 +24,15 @@ class Chain:
     def __init__(self, family: str, baud: int, shafts: dict[int, float]) -> None:
         self._family = emulated_type(family)
         self._received = bytearray()
+        self.weights: list[ArmWeight] = []
         self.servos: dict[int, Servo] = {
             servo_id: self._family(servo_id, baud, shaft) for servo_id, shaft in shafts.items()
         }
 
     def advance(self, seconds: float) -> None:
         """Let time pass."""
+        for weight in self.weights:
+            weight.apply()
         for servo in self.servos.values():
             servo.advance(seconds)
 

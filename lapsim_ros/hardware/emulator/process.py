@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -48,12 +48,16 @@ class Emulator:
         """Put the adapter back, under the same name."""
         self._ask("plug")
 
+    def add_arm_weight(self, hinges: Sequence[tuple[int, float]], compliance: float) -> None:
+        """Make an SO-101 sag. `hinges` has the id and the shaft at zero of its three hinges."""
+        self._ask("add_arm_weight", hinges, compliance)
+
     def alter(self, servo_id: int, **changes: float) -> None:
         """Set attributes of a `Servo`, such as `shaft`, `jammed`, `silent` or `replies_to_drop`."""
         self._ask("alter", servo_id, changes)
 
     def call(self, servo_id: int, method: str, *arguments: object) -> Any:
-        """Call a servo's `power_cycle`, `set_flag`, `get` or `put`."""
+        """Call a servo's `power_cycle`, `set_flag`, `calibrate`, `get` or `put`."""
         return self._ask("call", servo_id, method, arguments)
 
     def look(self, attribute: str) -> dict[int, Any]:

@@ -9,6 +9,7 @@ BROADCAST_ID = 0xFE
 PING, READ, WRITE, SYNC_READ, SYNC_WRITE = 0x01, 0x02, 0x03, 0x82, 0x83
 _LAG = 0.02  # s; the position loop's time constant
 _FALLING_SPEED = 1000  # ticks/s, under a load that the motor does not bear
+_SLIDING_SAG = 5.0  # ticks; a lighter load leaves the shaft where friction holds it in its play
 VOLTAGE, OVERHEAT, OVERLOAD = 0x01, 0x04, 0x20  # the same flags in both families
 _FLAG_BITS = {"voltage": VOLTAGE, "overheat": OVERHEAT, "overload": OVERLOAD}
 
@@ -34,12 +35,14 @@ class Servo(ABC):
         self.flags = 0
         self.flag_causes = 0
         self.sag = 0.0  # ticks by which a steady load keeps it from its goal
+        self.backlash = 0.0  # ticks of play in all between the motor and the shaft, which is sensed
         self.load = 0.0  # the share of its full torque that it needs to keep from falling
         self.has_sync_read = True
         self.jammed = False
         self.silent = False
         self.replies_to_drop = 0
         self.replies_to_corrupt = 0
+        self._motor_lead = 0.0  # ticks by which the motor is ahead of the shaft, within the play
         self._set_factory_settings(servo_id, baud)
         self.power_cycle()
 
@@ -135,8 +138,13 @@ class Servo(ABC):
         """Close in on a goal: at `top_speed` ticks a second while far, then exponentially."""
         if self.jammed or top_speed <= 0 or self.load > self.drive:
             return
-        error = goal + self.sag + self.forgotten_ticks - self._sense(self.shaft)
+        play, loaded = self.backlash / 2, abs(self.sag) >= _SLIDING_SAG
+        # A load takes up the play on its own side. Without one, the motor has to cross it.
+        lead = -math.copysign(play, self.sag) if loaded else self._motor_lead
+        error = goal + self.sag + self.forgotten_ticks - self._sense(self.shaft) - lead
         cruise = min(seconds, max(0.0, abs(error) / top_speed - _LAG))
         left = (abs(error) - top_speed * cruise) * math.exp((cruise - seconds) / _LAG)
         direction = self._sense(1) - self._sense(0)
-        self.shaft += direction * (error - math.copysign(left, error))
+        travel = error - math.copysign(left, error)
+        self._motor_lead = lead if loaded else min(max(lead + travel, -play), play)
+        self.shaft += direction * (lead + travel - self._motor_lead)

@@ -81,6 +81,11 @@ class FeetechBus(ServoBus):
         ticks = (high >> 1 << reg.OFFSET_SIGN_BIT) + low
         return -ticks if high & 1 else ticks
 
+    def position_limits(self, servo_id: int) -> tuple[int, int]:
+        """Return the angle limits."""
+        stored = self.read_one(servo_id, reg.MIN_POSITION.through(reg.MAX_POSITION))
+        return stored.get(reg.MIN_POSITION), stored.get(reg.MAX_POSITION)
+
     def describe(self, servo_id: int) -> str:
         """Add whether it must be read by itself, which is slower."""
         words = super().describe(servo_id)
@@ -94,6 +99,7 @@ class FeetechBus(ServoBus):
                 torque=block.get(self.TORQUE) == 1,
                 home_turn=self._home_turn(block),
                 alarm=name_alarms(block.error, reg.ALARMS),
+                goal=self._protocol.scs_tohost(block.get(reg.GOAL), reg.SIGN_BIT),
             )
             for servo_id, block in self.read(ids, self.TORQUE.through(reg.POSITION)).items()
         }

@@ -49,6 +49,7 @@ class FeetechServo(Servo):
     def _set_factory_settings(self, servo_id: int, baud: int) -> None:
         # The manuals leave open whether the two speeds, which follow the goal, count as one too.
         self.speeds_apply_torque = False
+        self.written: list[int] = []  # each stored address that the host has written to
         self._strained_for = {OVERLOAD: 0.0, _OVERCURRENT: 0.0}
         self.put(_MODEL, 2, 777)
         self.put(_ID, 1, servo_id)
@@ -64,6 +65,14 @@ class FeetechServo(Servo):
         self.put(_OVERLOAD_TORQUE, 1, 80)
         self.put(_OVERCURRENT_TIME, 1, 200)
         self._saved = self.table[:_TORQUE]
+
+    def calibrate(self, offset: int, lowest: int, highest: int) -> None:
+        """Store a position offset and angle limits, as LeRobot's calibration leaves them."""
+        self.put(_OFFSET, 2, abs(offset) | (_OFFSET_SIGN_BIT if offset < 0 else 0))
+        self.put(_MIN_POSITION, 2, lowest)
+        self.put(_MAX_POSITION, 2, highest)
+        self._saved = self.table[:_TORQUE]
+        self.forget_turns()
 
     @staticmethod
     def take_request(buffer: bytearray) -> Request | None:
@@ -166,6 +175,8 @@ class FeetechServo(Servo):
         for address, byte in enumerate(data, first):
             if _ID <= address < _POSITION:
                 self.table[address] = byte
+            if address < _TORQUE and address not in self.written:
+                self.written.append(address)
             if _ID <= address < _TORQUE and not self.table[_LOCK]:
                 self._saved[address] = byte
             if address == _GOAL:

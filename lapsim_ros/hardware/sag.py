@@ -1,0 +1,66 @@
+"""Make up for the sag of joints that bear an arm's weight.
+
+A hobby servo gives way in proportion to its load. That puts an SO-101's fingertip several
+millimetres low, which is more than a setpoint may lead it by, so the arm could not rise at all.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from lapsim_ros.core.types.basics import clip
+from lapsim_ros.hardware.driver import Reading
+from lapsim_ros.hardware.rig import RigJoint
+
+MOST_LIFT = 0.06  # rad
+_GAIN = 3.0  # of the error, each second
+_DEADBAND = 0.002  # rad; just over a tick
+_SMOOTHING = 0.1  # s
+_STILL = 0.01  # rad between a goal and its smoothed self; beyond it, an error is mostly lag
+
+
+@dataclass
+class _Lift:
+    now: float  # rad by which the servo is sent above the goal
+    needed: float  # as it was when the joint last stood on its goal
+    smoothed_goal: float
+
+
+class SagCompensation:
+    """Sends each loaded joint as far above its goal as it hangs below it. It only ever lifts."""
+
+    def __init__(self, joints: Iterable[RigJoint], readings: Mapping[str, Reading]) -> None:
+        """Take over the lift of servos that already hold, so that enabling does not drop them."""
+        self._lifts: dict[RigJoint, _Lift] = {}
+        for joint in joints:
+            if joint.sags:
+                reading = readings[joint.name]
+                held = reading.goal if reading.torque else None
+                lift = 0.0 if held is None else clip(reading.position - held, 0.0, MOST_LIFT)
+                self._lifts[joint] = _Lift(lift, lift, reading.position)
+
+    def learn(
+        self, goals: Mapping[str, float], readings: Mapping[str, Reading], seconds: float
+    ) -> None:
+        """Adjust the lift of joints whose goals are almost still."""
+        for joint, lift in self._lifts.items():
+            goal = goals[joint.name]
+            lift.smoothed_goal -= (goal - lift.smoothed_goal) * math.expm1(-seconds / _SMOOTHING)
+            if joint.name not in readings or abs(goal - lift.smoothed_goal) > _STILL:
+                continue
+            if abs(error := readings[joint.name].position - goal) <= _DEADBAND:
+                lift.needed = lift.now
+            else:
+                lift.now = clip(lift.now + _GAIN * seconds * error, 0.0, MOST_LIFT)
+
+    def stop_pushing(self) -> None:
+        """Forget what a jam has added, and keep what bears the weight."""
+        for lift in self._lifts.values():
+            lift.now = lift.needed
+
+    def lifted(self, goals: Mapping[str, float]) -> dict[str, float]:
+        """Return what to send to the servos, inside their ranges."""
+        return dict(goals) | {
+            joint.name: max(goals[joint.name] - lift.now, min(goals[joint.name], joint.low))
+            for joint, lift in self._lifts.items()
+        }

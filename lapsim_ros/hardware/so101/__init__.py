@@ -1,0 +1,1 @@
+"""SO-101 arms, whose grippers follow the tools' ends."""
