@@ -24,9 +24,9 @@ def stop(demo: RigDemo) -> tuple[bool, float]:
     code = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
     seconds = time.monotonic() - start
     time.sleep(0.1)
-    before = demo.servos.look("shaft")
+    before = demo.shafts()
     time.sleep(0.5)
-    still = all(abs(now - before[servo]) < 1 for servo, now in demo.servos.look("shaft").items())
+    still = all(abs(now - then) < 1 for now, then in zip(demo.shafts(), before, strict=True))
     return code == 0 and still, seconds
 
 

@@ -84,7 +84,7 @@ TABLES = {
         *_IDENTITY,
         Column("started_at", "", "Start of the attempt, ISO 8601.", datetime),
         Column("replayed", "", "1 if it was made by a replay.", bool),
-        Column("input", "", "What steered: hands, keyboard, gamepad or external.", str),
+        Column("input", "", "What steered: hands, keyboard, gamepad, leader or external.", str),
         Column("profile", "", "The mapping profile.", str),
         Column("grasp", "", "The grasp mode.", str),
         Column("rig", "", "The tools that were real.", str),

@@ -10,10 +10,11 @@ from lapsim_ros.recording.result_file import SavedResult
 from lapsim_ros.sim.settings import STANDARD
 
 _NODES = (
-    *("simulator", "referee", "command_mapper", "teleop", "viewer"),
+    *("simulator", "referee", "command_mapper", "teleop", "leader", "viewer"),
     *("virtual_operator", "policy"),
 )
 _INCIDENTAL = {
+    "leader.file",
     "policy.exercise",
     "referee.participant",
     "referee.condition",

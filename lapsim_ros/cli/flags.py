@@ -9,7 +9,9 @@ from lapsim_ros.runtime.options import options
 _METAVARS = {
     "camera": "INDEX|NAME|DEVICE|FILE|topic",
     "out": "DIR",
-    **dict.fromkeys(("config", "rig", "points", "policy", "web_cert", "web_key"), "FILE"),
+    **dict.fromkeys(
+        ("config", "rig", "leaders", "points", "policy", "web_cert", "web_key"), "FILE"
+    ),
     **dict.fromkeys(("without", "only"), "NODE"),
     **dict.fromkeys(("seed", "trials"), "N"),
 }

@@ -28,7 +28,7 @@ COMMANDS = {
     "track": "Turn a video into commands, as a CSV table",
     "study": "Compare settings with the simulated operator over many seeds",
     "reach": "Map what the tools can reach, and pick points",
-    "rig": "Find, calibrate and test servos",
+    "rig": "Find, calibrate, import and test servos",
     "model": "Install the hand model",
     "doctor": "Check this machine",
     "bench": "Measure this machine",

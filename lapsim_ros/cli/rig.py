@@ -1,4 +1,4 @@
-"""`lapsim rig`: find, address, calibrate, home and jog servos, and write the URDF."""
+"""`lapsim rig`: find, address, calibrate, check, home and jog servos, and write the URDF."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from lapsim_ros.cli import rig_import
 from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.geometry.urdf import make_urdf
 from lapsim_ros.core.parameter_values import Rule, coerce
@@ -17,9 +18,10 @@ from lapsim_ros.hardware.families import FAMILIES, bus_type
 from lapsim_ros.hardware.restart import is_stopped
 from lapsim_ros.hardware.rig import EMULATED_PORT, HIGHEST_ID, Rig
 from lapsim_ros.hardware.rig_calibration import RigCalibration, rig_file_text
-from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, load_rig
+from lapsim_ros.hardware.rig_check import check_rig
+from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, check_new_file, load_rig
 from lapsim_ros.hardware.servo_setup import jog, readdress
-from lapsim_ros.runtime.plan import make_plan, shipped_or_own
+from lapsim_ros.runtime.plan import Plan, make_plan, shipped_or_own
 
 _USUAL_BAUD = 1_000_000
 _POLL_PERIOD = 0.01  # s
@@ -37,11 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return added
 
     scan, change, calibrate = add("scan", _scan), add("set", _set), add("calibrate", _calibrate)
+    rig_import.add_arguments(add("import", rig_import.import_arms))
+    check = add("check", _check)
     home, move, release = add("home", _home), add("jog", _jog), add("release", _release)
     for each in (scan, change, calibrate):
         each.add_argument("--driver", required=True, choices=FAMILIES, help="the servo family")
         each.add_argument("--port", required=True, help="the serial device, or 'emulated'")
-    for each in (home, move, release):
+    for each in (check, home, move, release):
         each.add_argument("file", metavar="FILE", help="the rig file")
     scan.add_argument("--baud", type=int, help="try only this baud rate")
     for each in (change, calibrate):
@@ -51,10 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--new-baud", type=int, help="default: unchanged")
     calibrate.add_argument("file", metavar="FILE", type=Path, help="the rig file to write")
     calibrate.add_argument("--tools", choices=(*map(str, Side), "both"), default="both")
-    move.add_argument("joint", metavar="JOINT", help="such as left_yaw")
+    move.add_argument("joint", metavar="JOINT", help="such as left_yaw or left_shoulder_pan")
     move.add_argument("--by", required=True, help="how far, in rad, or in m for insertion")
     urdf = add("urdf", _urdf)
-    urdf.add_argument("--config", metavar="FILE", help="a config file with a box")
+    for each in (check, urdf):
+        each.add_argument("--config", metavar="FILE", help="a config file with a box")
     urdf.add_argument("--namespace", metavar="NAME", help="the trainer's, which prefixes its frame")
 
 
@@ -99,9 +104,7 @@ def _set(arguments: argparse.Namespace) -> None:
 
 def _calibrate(arguments: argparse.Namespace) -> None:
     """Record each joint as you move it by hand, and write a rig file."""
-    path = arguments.file
-    if path.exists() or not os.access(path.parent, os.W_OK):
-        raise LapsimError(f"{path} exists or cannot be made; name a new file in a folder of yours")
+    check_new_file(path := arguments.file)
     if arguments.port == EMULATED_PORT:
         ready_made = f"config/rigs/{arguments.driver}_emulated.yaml"
         raise LapsimError(f"emulated servos cannot be moved by hand; use {ready_made} as it is")
@@ -118,8 +121,9 @@ def _calibrate(arguments: argparse.Namespace) -> None:
             )
         for servo_id in ids:
             bus.model_name(servo_id)
-        _ask(_TORQUE_OFF_PROMPT)
         calibration = RigCalibration(bus, ids, _ask, print)
+        calibration.refuse_lerobot_arm()
+        _ask(_TORQUE_OFF_PROMPT)
         calibration.prepare()
         tools = {}
         for side in sides:  # saved one by one, so that giving up on the second loses only that
@@ -129,6 +133,20 @@ def _calibrate(arguments: argparse.Namespace) -> None:
             print(f"\nWrote the {side} tool to {path}.")
     job = "home" if any(joint.multi_turn for joint in load_rig(path).joints) else "jog"
     print(f"Next: lapsim rig {job} {path}" + (" JOINT --by 0.01" if job == "jog" else ""))
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    """Show where each joint stands, and whether the rig could be enabled. Nothing moves."""
+    rig = _servo_rig(arguments.file)
+    settings = _plan_simulator(config=arguments.config).nodes["simulator"]
+    with open_servos(rig, configure=False, ready=True) as driver:
+        driver.check()
+        for warning in driver.warnings:
+            print(warning, file=sys.stderr)
+        for line in check_rig(rig, driver, settings.box.describe(settings.grasp)):
+            print(line, flush=True)
+    _refuse_if_stopped(rig)
+    print("The rig can be enabled.")
 
 
 def _home(arguments: argparse.Namespace) -> None:
@@ -149,7 +167,7 @@ def _home(arguments: argparse.Namespace) -> None:
 
 
 def _jog(arguments: argparse.Namespace) -> None:
-    """Move one joint slowly. Only its range limits it: mind the board."""
+    """Move one joint slowly. Only an arm knows of the table, so mind the board."""
     rig = _servo_rig(arguments.file)
     joints = {joint.name: joint for joint in rig.joints}
     if (joint := joints.get(arguments.joint)) is None:
@@ -157,12 +175,11 @@ def _jog(arguments: argparse.Namespace) -> None:
             f"there is no joint '{arguments.joint}'; {suggest(arguments.joint, joints)}"
         )
     distance = coerce("--by", arguments.by, float, Rule(unit=joint.unit))
-    if any(map(is_stopped, rig.devices)):
-        raise LapsimError("this rig's emergency stop is latched; start the trainer, and press F7")
+    _refuse_if_stopped(rig)
     with open_servos(rig, ready=True) as driver, closing(driver):
         for warning in driver.warnings:
             print(warning, file=sys.stderr)
-        start, end = jog(driver, joint, distance)
+        start, end = jog(rig, driver, joint, distance)
     print(f"{joint.name} went from {start:.4f} to {end:.4f} {joint.unit}.")
 
 
@@ -176,12 +193,20 @@ def _release(arguments: argparse.Namespace) -> None:
 
 def _urdf(arguments: argparse.Namespace) -> None:
     """Print the URDF of the tools and the board."""
-    given = {"config": arguments.config, "namespace": arguments.namespace}
-    options = {name: value for name, value in given.items() if value is not None}
-    plan = make_plan("run", options, nodes=("simulator",))
+    plan = _plan_simulator(config=arguments.config, namespace=arguments.namespace)
     settings = plan.nodes["simulator"]
     description = settings.box.describe(settings.grasp)
     print(make_urdf(description, settings.max_rates.joints, plan.namespace), end="")
+
+
+def _plan_simulator(**given: str | None) -> Plan:
+    options = {name: value for name, value in given.items() if value is not None}
+    return make_plan("run", options | {"rig": "", "enable_servos": False}, nodes=("simulator",))
+
+
+def _refuse_if_stopped(rig: Rig) -> None:
+    if any(map(is_stopped, rig.devices)):
+        raise LapsimError("this rig's emergency stop is latched; start the trainer, and press F7")
 
 
 def _servo_rig(file: str) -> Rig:

@@ -46,7 +46,7 @@ class Teleop:
     def observe(self, scene: Scene) -> None:
         """Follow the setpoints, and start again from them after a reset."""
         before, self._scene = self._scene, scene
-        if before is None or _attempt(before) != _attempt(scene) or _frozen(scene):
+        if before is None or before.attempt_key != scene.attempt_key or _frozen(scene):
             self._targets = {side: scene.tool(side).setpoint for side in Side}
 
     def step(self, description: Description, now: float) -> dict[Side, Joints]:
@@ -75,10 +75,6 @@ class Teleop:
             leash = speed * _LONGEST_LEAD
             values.append(setpoint + min(max(lead + push * speed * seconds, -leash), leash))
         return Joints(*values)
-
-
-def _attempt(scene: Scene) -> tuple[int, int]:
-    return scene.simulator_id, scene.directive.attempt
 
 
 def _frozen(scene: Scene) -> bool:

@@ -11,7 +11,7 @@ from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import RigMeasurement
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Reply
-from lapsim_ros.hardware.driver import Driver, Reading, RigError
+from lapsim_ros.hardware.driver import Driver, Reading, RigError, positions
 from lapsim_ros.hardware.follower import Follower
 from lapsim_ros.hardware.mechanism import mechanisms
 from lapsim_ros.hardware.monitor import Monitor
@@ -221,7 +221,7 @@ class Bridge:
             mechanism.check_reach(description)
         self._monitor.check_ready(self._readings)
         return {
-            side: mechanism.follower(self._positions(side), description)
+            side: mechanism.follower(positions(mechanism.joints, self._readings), description)
             for side, mechanism in self._mechanisms.items()
         }
 
@@ -280,10 +280,9 @@ class Bridge:
         readings = (self._readings.get(joint.name) for joint in mechanism.joints)
         if not all(reading and reading.homed for reading in readings):
             return None
-        return mechanism.pose(self._positions(side), self.setpoints.description)
-
-    def _positions(self, side: Side) -> list[float]:
-        return [self._readings[joint.name].position for joint in self._mechanisms[side].joints]
+        return mechanism.pose(
+            positions(mechanism.joints, self._readings), self.setpoints.description
+        )
 
     def _goals(self) -> dict[str, float]:
         return {

@@ -1,9 +1,10 @@
 """The interface that every kind of rig implements."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.hardware.rig import RigJoint
 
 
 class RigError(LapsimError):
@@ -23,6 +24,11 @@ class Reading(NamedTuple):
     homed: bool = True
     alarm: str = ""  # the servo's own complaint, such as "overload"
     goal: float | None = None  # where the servo was last sent, if it tells
+
+
+def positions(joints: Iterable[RigJoint], readings: Mapping[str, Reading]) -> list[float]:
+    """Return the positions of some joints, all of which have been read."""
+    return [readings[joint.name].position for joint in joints]
 
 
 class Driver(Protocol):

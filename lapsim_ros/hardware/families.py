@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from lapsim_ros.hardware.emulator.servo import Servo
 
 FAMILIES = ("dynamixel", "feetech")
+EMULATED_RIGS = (*FAMILIES, "so101")  # each is config/rigs/<name>_emulated.yaml
 
 
 def bus_type(family: str) -> "type[ServoBus]":

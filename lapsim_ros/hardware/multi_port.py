@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.rig import RigJoint
-from lapsim_ros.hardware.servo_driver import ServoDriver
+from lapsim_ros.hardware.servo_driver import SILENCE_HINT, ServoDriver
 
 T = TypeVar("T")
 
@@ -14,20 +14,20 @@ T = TypeVar("T")
 class MultiPortDriver:
     """The `Driver` for servos. A port that fails keeps no other from being stopped or released."""
 
-    silence_hint = "check its power and cable"
+    silence_hint = SILENCE_HINT
 
     def __init__(self, ports: Sequence[ServoDriver]) -> None:
-        self._ports = ports
+        self.ports = ports
 
     @property
     def warnings(self) -> list[str]:
         """What `check` found odd but allowed."""
-        return [warning for port in self._ports for warning in port.warnings]
+        return [warning for port in self.ports for warning in port.warnings]
 
     def check(self) -> None:
         """Check that each servo fits the rig file. This writes nothing."""
         try:
-            for port in self._ports:
+            for port in self.ports:
                 port.check()
         except RigError:
             self._refuse_swapped()
@@ -36,7 +36,7 @@ class MultiPortDriver:
     def configure(self) -> None:
         """Check every servo, and only then store the mode and limits that each needs."""
         self.check()
-        for port in self._ports:
+        for port in self.ports:
             port.store_settings()
 
     def read(self) -> dict[str, Reading]:
@@ -55,7 +55,7 @@ class MultiPortDriver:
 
     def engage(self, positions: Mapping[str, float]) -> None:
         """Set goals and limits, and only then apply torque."""
-        for port in self._ports:
+        for port in self.ports:
             port.engage(_on(port, positions))
 
     def write(self, goals: Mapping[str, float]) -> None:
@@ -64,20 +64,20 @@ class MultiPortDriver:
 
     def reconnect(self) -> None:
         """Open the ports anew. All close first, since two adapters may have traded names."""
-        for port in self._ports:
+        for port in self.ports:
             port.disconnect()
         self._on_every_port(ServoDriver.reconnect)
 
     def recover(self) -> None:
         """Clear alarms, and check the servos as at the start."""
-        for port in self._ports:
+        for port in self.ports:
             port.clear_alarms()
         self.configure()
 
     def home(self, joints: Iterable[RigJoint] | None = None) -> tuple[str, ...]:
         """Home the joints that need it, or else the ones given. All succeed, or none."""
         given = None if joints is None else list(joints)
-        turns = [(port, port.find_turns(given)) for port in self._ports]
+        turns = [(port, port.find_turns(given)) for port in self.ports]
         for port, found in turns:
             port.mark_turns(found)
         return tuple(joint.name for _, found in turns for joint in found)
@@ -92,7 +92,7 @@ class MultiPortDriver:
         self._on_every_port(ServoDriver.close)
 
     def _refuse_swapped(self) -> None:
-        for port, other in itertools.permutations(self._ports, 2):
+        for port, other in itertools.permutations(self.ports, 2):
             if port.holds_calibration_of(other.joints) and not port.holds_calibration_of(
                 port.joints
             ):
@@ -105,7 +105,7 @@ class MultiPortDriver:
     def _on_every_port(self, job: Callable[[ServoDriver], object]) -> None:
         """Do a job on all ports, and then raise the first error."""
         errors = []
-        for port in self._ports:
+        for port in self.ports:
             try:
                 job(port)
             except RigError as error:

@@ -25,7 +25,7 @@ class StoredFault:
     """A bridge's latched fault, on disk.
 
     Any fault lasts as long as the parent process. An emergency stop lasts until it is reset, under
-    the name of each of the rig's `connections`; emulated servos, which are new each time, have none.
+    each of the rig's `connections`; emulated servos, which are new each time, have none.
     """
 
     def __init__(self, node: str, *connections: str) -> None:

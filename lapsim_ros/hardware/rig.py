@@ -107,7 +107,7 @@ class RosTopics:
 
 @dataclass(frozen=True, kw_only=True)
 class Rig:
-    """One or two real tools. Each has its `joints` in the order of `Joints`, or an arm's `Angles`."""
+    """One or two real tools. Each one's `joints` are in the order of `Joints`, or of `Angles`."""
 
     driver: str
     joints: tuple[RigJoint, ...]

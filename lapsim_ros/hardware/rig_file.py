@@ -1,5 +1,6 @@
 """Read a rig file, or say which entry is wrong. Nothing here opens a port."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -111,6 +112,12 @@ def parse_rig(entries: Mapping[str, Any]) -> Rig:
     driver = coerce("driver", top.pop("driver"), str, Rule(choices=_DRIVERS))
     tools = {side: top.pop(side) for side in Side if side in top}
     return _ros_rig(top, tools) if driver == ROS_DRIVER else _bus_rig(driver, top, tools)
+
+
+def check_new_file(path: Path) -> None:
+    """Refuse to write a rig file over another, or where it cannot be made."""
+    if os.path.lexists(path) or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise LapsimError(f"{path} exists or cannot be made; name a new file in a folder of yours")
 
 
 def check_baud(driver: str, baud: int) -> None:

@@ -8,6 +8,7 @@ from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.grip import GripMonitor
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint, StoredCalibration
 
+SILENCE_HINT = "check its power and cable"
 _HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a guess
 
 

@@ -1,14 +1,18 @@
 """Jobs on a bus while no trainer runs: give a servo its id and baud rate, and jog a joint."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.hardware.bus import ServoBus, ServoError
-from lapsim_ros.hardware.driver import Driver, RigError
+from lapsim_ros.hardware.driver import Driver, Reading, RigError, positions
 from lapsim_ros.hardware.follower import SLOW
 from lapsim_ros.hardware.monitor import Monitor
-from lapsim_ros.hardware.rig import RigJoint
+from lapsim_ros.hardware.rig import Rig, RigJoint
+from lapsim_ros.hardware.sag import SagCompensation
+from lapsim_ros.hardware.so101.approach import is_safe
+from lapsim_ros.hardware.so101.kinematics import Angles
 
 _JOG_PERIOD = 0.02  # s
 _SETTLING_CYCLES = 15
@@ -38,7 +42,7 @@ def readdress(bus: ServoBus, servo_id: int, new_id: int, new_baud: int) -> None:
     bus.lock_settings(new_id, locked=True)
 
 
-def jog(driver: Driver, joint: RigJoint, distance: float) -> tuple[float, float]:
+def jog(rig: Rig, driver: Driver, joint: RigJoint, distance: float) -> tuple[float, float]:
     """Move one joint slowly, with the bridge's checks. Return where it was, and where it is."""
     monitor = Monitor([joint], driver.silence_hint)
     monitor.check_ready(readings := driver.read())
@@ -50,7 +54,11 @@ def jog(driver: Driver, joint: RigJoint, distance: float) -> tuple[float, float]
             f"{joint.low:g} to {joint.high:g}; move it less, and mind the unit",
             joint.name,
         )
-    driver.engage({joint.name: start})
+    if joint.side in rig.arms:
+        Monitor(rig.joints_of(joint.side), driver.silence_hint).check_sound(readings)
+        _check_clearance(rig, joint, end, readings)
+    sag = SagCompensation([joint], readings)
+    driver.engage(sag.lifted({joint.name: start}))
     step, cycles_at_end = SLOW * joint.max_speed * _JOG_PERIOD, 0
     try:
         while cycles_at_end < _SETTLING_CYCLES:
@@ -62,9 +70,21 @@ def jog(driver: Driver, joint: RigJoint, distance: float) -> tuple[float, float]
             if joint.name in readings and keeps_up:
                 goal = min(max(end, goal - step), goal + step)
                 cycles_at_end += goal == end
-                driver.write({joint.name: goal})
+                driver.write(sag.lifted({joint.name: goal}))
     except (RigError, KeyboardInterrupt):
         with suppress(RigError):
-            driver.write({joint.name: joint.clamp(position)})  # stop pushing
+            driver.write(sag.lifted({joint.name: joint.clamp(position)}))  # stop pushing
         raise
     return start, position
+
+
+def _check_clearance(
+    rig: Rig, joint: RigJoint, end: float, readings: Mapping[str, Reading]
+) -> None:
+    angles = Angles(*positions(rig.joints_of(joint.side), readings))
+    way = angles, angles._replace(**{joint.axis: end})
+    if not is_safe(way, rig.arms[joint.side].base_height):
+        raise RigError(
+            "would take the gripper too near the table or the base; jog it less, or the other way",
+            joint.name,
+        )

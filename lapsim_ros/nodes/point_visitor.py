@@ -50,7 +50,7 @@ class PointVisitorNode:
         self._visit.interrupt()
 
     def _on_scene(self, scene: Scene) -> None:
-        if self._scene and _attempt_key(scene) != _attempt_key(self._scene):
+        if self._scene and scene.attempt_key != self._scene.attempt_key:
             self._visit.interrupt()
         self._scene, self._scene_at = scene, self._ports.steady()
 
@@ -89,11 +89,6 @@ class PointVisitorNode:
         if self._visit.done and not self._ports.finished:
             self._ports.log(wording.summary_line(outcomes))
             self._ports.finish()
-
-
-def _attempt_key(scene: Scene) -> tuple[int, int]:
-    """Return what changes whenever the tools are put back to their starting poses."""
-    return scene.simulator_id, scene.directive.attempt
 
 
 def main() -> int:

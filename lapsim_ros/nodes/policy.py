@@ -93,7 +93,7 @@ class PolicyNode:
     def _on_scene(self, scene: Scene) -> None:
         before, self._situation.scene = self._situation.scene, scene
         self._scene_at = self._ports.steady()
-        if before and _attempt_of(before) != _attempt_of(scene):
+        if before and before.attempt_key != scene.attempt_key:
             self._hold()  # or the last attempt's target would still be in force
 
     def _on_choice(self, choice: TaskChoice) -> None:
@@ -118,7 +118,7 @@ class PolicyNode:
 
     def _unheard(self, scene: Scene) -> str:
         """Name who has yet to speak of the scene's attempt, since topics overtake one another."""
-        situation, attempt = self._situation, _attempt_of(scene)
+        situation, attempt = self._situation, scene.attempt_key
         status, model, objects = situation.status, situation.model, situation.objects
         if not status or (status.simulator_id, status.trial.attempt) != attempt:
             return "the referee"
@@ -138,7 +138,7 @@ class PolicyNode:
             self._ports.report(Level.WARN, _STALLED)
         if question.answer.ready():
             action, self._question = question.answer.get(), None
-            if question.attempt == _attempt_of(scene) and seconds <= COMMAND_LIFETIME:
+            if question.attempt == scene.attempt_key and seconds <= COMMAND_LIFETIME:
                 self._act(action, box, scene)
                 self._seconds_to_act += (seconds - self._seconds_to_act) / _AVERAGED_ACTIONS
                 slow = self._seconds_to_act > _PERIOD
@@ -151,7 +151,7 @@ class PolicyNode:
         return command.stamp >= self._action_stamp - _STAMP_ROUNDING or overdue
 
     def _ask(self, box: Description, scene: Scene) -> _Question:
-        situation, attempt, now = self._situation, _attempt_of(scene), self._ports.steady()
+        situation, attempt, now = self._situation, scene.attempt_key, self._ports.steady()
         assert situation.status is not None
         if first := attempt != self._observed:
             setup = replace(Setup.of(box, situation.model), attempt=scene.directive.attempt)
@@ -186,10 +186,6 @@ class PolicyNode:
                 else ToolCommand.hold(stamp=stamp, source=source)
             )
         return stamp
-
-
-def _attempt_of(scene: Scene) -> _Attempt:
-    return scene.simulator_id, scene.directive.attempt
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 from lapsim_ros.core.parameter_values import Rule
 from lapsim_ros.core.parameters import Parameter, parameters
+from lapsim_ros.core.types.choice import STEERING_INPUTS
 from lapsim_ros.runtime import table
 
 MODES = ("run", "demo", "replay")
@@ -51,8 +52,9 @@ _OPTIONS = (
         "input",
         _RUN,
         "hands",
-        Rule("What steers", choices=("hands", "keyboard", "gamepad", "external")),
+        Rule("What steers", choices=STEERING_INPUTS),
     ),
+    Option("leaders", _RUN, ("leader.file",)),
     Option("camera", _RUN, ("camera.source",)),
     Option("mirrored", ("run", "replay"), ("hand_tracker.mirrored",)),
     Option("detector", ("run", "replay"), ("hand_tracker.detector",)),

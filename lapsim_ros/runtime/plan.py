@@ -33,16 +33,17 @@ Sections = Mapping[str, Mapping[str, Any]]
 
 _CORE = tuple(name for name, node in table.TABLE.items() if node.always)
 _MAPPING = ("calibration", "command_mapper")
-_COMMAND_SOURCES = ("command_mapper", "teleop", "crtk_bridge", "point_visitor", "policy")
+_COMMAND_SOURCES = ("command_mapper", "teleop", "leader", "crtk_bridge", "point_visitor", "policy")
 _PLAY_THE_EXERCISE = ("simulator", "virtual_operator", "policy")
 _INPUTS = {
     "hands": ("camera", "hand_tracker", *_MAPPING),
     "keyboard": ("teleop",),
     "gamepad": ("teleop",),
+    "leader": ("leader",),
     "external": ("crtk_bridge",),
 }
 _PATH_OPTIONS = (
-    *("config", "rig", "points", "policy", "task", "camera", "out", "run"),
+    *("config", "rig", "leaders", "points", "policy", "task", "camera", "out", "run"),
     *("web_cert", "web_key"),
 )
 _NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
@@ -129,11 +130,9 @@ def make_plan(
         graph = web.graph(graph)
         sections["viewer"]["headless"] |= not web.keeps_window
         sections["web"] |= {} if web.port is None else {"port": web.port}
+    _find_hardware_files(chosen, sections)
     if chosen["rig"]:
-        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
         graph.append("servo_bridge")
-    elif chosen.get("enable_servos"):
-        raise LapsimError("there are no servos to enable; name a rig file with --rig")
     graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
 
     implied = _implied(mode, chosen, graph, web)
@@ -154,6 +153,10 @@ def make_plan(
             )
     if exercise:
         _check_playable(exercise, task_name(task), settings)
+    if {"servo_bridge", "leader"} & settings.keys():
+        from lapsim_ros.runtime.rig_plan import check_hardware  # It needs the makers' SDKs.
+
+        check_hardware(settings)
     if "recorder" in settings:
         _check_out(settings["recorder"].out)
     return Plan(
@@ -197,6 +200,16 @@ def _choose(
         sections["point_visitor"]["points"] = chosen["points"]
         sections["referee"]["task"] = "structured"  # it has no time limit to cut a visit short
     return chosen, sections
+
+
+def _find_hardware_files(chosen: dict[str, Any], sections: dict[str, dict[str, Any]]) -> None:
+    """Put in the paths of the rig's and the leaders' files, which may be shipped ones."""
+    if chosen["rig"]:
+        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
+    elif chosen.get("enable_servos"):
+        raise LapsimError("there are no servos to enable; name a rig file with --rig")
+    if chosen.get("leaders"):
+        sections["leader"]["file"] = str(shipped_or_own(chosen["leaders"]))
 
 
 def _exercise(task: str, here: list[str]) -> type[Exercise] | None:

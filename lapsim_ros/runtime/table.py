@@ -23,6 +23,7 @@ TABLE = {
     "calibration": Node("control.calibration_settings:CalibrationSettings"),
     "command_mapper": Node("control.mapper_settings:CommandMapperSettings"),
     "teleop": Node("control.teleop_settings:TeleopSettings"),
+    "leader": Node("control.leader_settings:LeaderSettings", real_time=True),
     "crtk_bridge": Node("hardware.crtk_settings:CrtkBridgeSettings"),
     "point_visitor": Node("reach.settings:PointVisitorSettings"),
     "policy": Node("learning.settings:PolicySettings"),

@@ -43,7 +43,8 @@ _TASK = {
     "backspace": Action.STOP,
 }
 _WINDOW_TASK = _TASK | {"return": Action.MENU, "p": Action.NEXT_PARTICIPANT}
-_HANDS = {"c": Action.RECALIBRATE, CLUTCH_KEY: Action.CLUTCH}
+_CLUTCH = {CLUTCH_KEY: Action.CLUTCH}
+_HANDS = {"c": Action.RECALIBRATE} | _CLUTCH
 _TELEOP = {"tab": Action.SPEED}
 _SERVOS = {
     "escape": Action.EMERGENCY_STOP,
@@ -68,7 +69,7 @@ _UNLISTED = {
     "pad back": Action.RETRY,
     "pad right_shoulder": Action.SPEED,
 }
-_BY_INPUT = {"hands": _HANDS, "keyboard": _TELEOP, "gamepad": _TELEOP}
+_BY_INPUT = {"hands": _HANDS, "keyboard": _TELEOP, "gamepad": _TELEOP, "leader": _CLUTCH}
 # A browser needs Tab and the function keys for itself.
 _PAGE = {"h": Action.HELP}
 _PAGE_BY_INPUT = {"hands": _HANDS, "keyboard": {"v": Action.SPEED}}
@@ -113,10 +114,15 @@ def shortcuts(situation: Situation) -> dict[str, Action]:
     return _task_keys(situation) | _SERVOS | _WINDOW | _UNLISTED
 
 
+def has_clutch(situation: Situation) -> bool:
+    """Tell whether the clutch's key does anything here."""
+    return CLUTCH_KEY in _task_keys(situation)
+
+
 def held_keys(situation: Situation) -> tuple[str, ...]:
     """Return the keys that act for as long as they are down."""
     if situation.replay or situation.input != "keyboard":
-        return (CLUTCH_KEY,) if situation.input == "hands" and not situation.replay else ()
+        return (CLUTCH_KEY,) if has_clutch(situation) else ()
     return (*(key for pairs in _MOTION.values() for pair in pairs for key in pair), *_LAPTOP_KEYS)
 
 

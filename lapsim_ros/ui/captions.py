@@ -125,6 +125,8 @@ def _footnote(situation: Situation, speed: Speed) -> tuple[str, ...]:
     keys = ["Esc: emergency stop"] if situation.servos else []
     if situation.input in ("keyboard", "gamepad"):
         keys.append(f"Tab: {speed.name.lower()} speed")
+    if situation.input == "leader":
+        keys.append("B: clutch")
     usual = "R: retry" if situation.result else "Space: pause"
     return (*(keys or [usual]), "Enter: menu     H: help")
 

@@ -53,7 +53,7 @@ class Presenter:
     def steer(self, keys: set[str]) -> None:
         """Pass on the keys that are down, and watch the hands for the retry gesture."""
         situation = self.situation
-        if situation.input == "hands" and not situation.replay:
+        if bindings.has_clutch(situation):
             self.controls.hold_clutch(held=bindings.CLUTCH_KEY in keys)
         if situation.input in ("keyboard", "gamepad"):
             self._keys.publish(keys_to_joy(bindings.pushes(keys), self._speed, self._ports.now()))

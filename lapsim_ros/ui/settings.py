@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lapsim_ros.core.parameters import param
+from lapsim_ros.core.types.choice import STEERING_INPUTS
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class ViewerSettings:
     input: str = param(
         "hands",
         "What steers the tools, for the guidance shown",
-        choices=("hands", "keyboard", "gamepad", "external"),
+        choices=STEERING_INPUTS,
     )
     aids: bool = param(True, "Show drop lines, the object in reach, and where to put it", live=True)
     sound: bool = param(True, "Play sound cues", live=True)

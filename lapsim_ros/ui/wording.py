@@ -27,7 +27,6 @@ _EVENTS = {
     EventKind.PENALTY: (Level.WARN, "Penalty"),
     EventKind.GAP: (Level.WARN, "Gap in the record"),
 }
-_SERVO_LEVELS = {BridgeState.ENABLED: Level.OK, BridgeState.FAULT: Level.ERROR}
 
 
 class Notice(NamedTuple):
@@ -76,7 +75,9 @@ def servo_notice(servos: ServoState) -> Notice:
     """Word the rig's state."""
     joint = servos.joint if servos.joint not in servos.reason else ""
     parts = (f"Servos {servos.state}", joint, servos.reason)
-    return Notice(_SERVO_LEVELS.get(servos.state, Level.WARN), ": ".join(filter(None, parts)))
+    level = Level.WARN if servos.reason or servos.state is not BridgeState.ENABLED else Level.OK
+    level = Level.ERROR if servos.state is BridgeState.FAULT else level
+    return Notice(level, ": ".join(filter(None, parts)))
 
 
 def report_notice(report: NodeHealth) -> Notice:
@@ -111,7 +112,8 @@ def warnings(situation: Situation, now: float) -> list[Notice]:
 
 def _node_warnings(situation: Situation) -> list[Notice]:
     servos = situation.servos
-    notices = [servo_notice(servos)] if servos and servos.state is not BridgeState.ENABLED else []
+    state = servo_notice(servos) if servos else None
+    notices = [state] if state and state.level is not Level.OK else []
     for report in situation.problems:
         if report.level is Level.STALE:
             notices.append(Notice(Level.ERROR, report.message))

@@ -1,4 +1,4 @@
-"""Measure the servo bridge, as a ROS node, on ten emulated servos of each family."""
+"""Measure the servo bridge, as a ROS node, on each of the shipped emulated rigs."""
 
 import json
 import os
@@ -7,27 +7,27 @@ import sys
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.paths import share_dir
-from lapsim_ros.hardware.families import FAMILIES
+from lapsim_ros.hardware.families import EMULATED_RIGS
 from lapsim_ros.runtime.environment import node_environment
 
 _START_UP_ALLOWANCE = 60.0  # s
 
 
 def measure_bridge(seconds: float) -> dict[str, float]:
-    """Follow moving setpoints for `seconds` with each family, one after the other.
+    """Follow moving setpoints for `seconds` with each rig, one after the other.
 
-    The keys are each family's name with `_hz`, `_cycle_p95_ms` and `_cpu` (the
+    The keys are each rig's name with `_hz`, `_cycle_p95_ms` and `_cpu` (the
     fraction of one core that the bridge's process took, sending its own setpoints included).
     """
     return {
-        f"{family}_{name}": value
-        for family in FAMILIES
-        for name, value in _measure(family, seconds).items()
+        f"{rig}_{name}": value
+        for rig in EMULATED_RIGS
+        for name, value in _measure(rig, seconds).items()
     }
 
 
-def _measure(family: str, seconds: float) -> dict[str, float]:
-    rig = share_dir() / "config" / "rigs" / f"{family}_emulated.yaml"
+def _measure(name: str, seconds: float) -> dict[str, float]:
+    rig = share_dir() / "config" / "rigs" / f"{name}_emulated.yaml"
     command = [
         sys.executable,
         "-P",
@@ -49,6 +49,6 @@ def _measure(family: str, seconds: float) -> dict[str, float]:
         )
     except subprocess.SubprocessError as error:
         said = str(getattr(error, "stderr", "") or error).strip().splitlines()[-1]
-        raise LapsimError(f"the {family} benchmark failed ({said}); try lapsim doctor") from None
+        raise LapsimError(f"the {name} benchmark failed ({said}); try lapsim doctor") from None
     figures: dict[str, float] = json.loads(done.stdout.splitlines()[-1])
     return figures

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from lapsim_ros.hardware.families import FAMILIES
+from lapsim_ros.hardware.families import EMULATED_RIGS
 
+_RATES = {"so101": "two emulated SO-101 arms, Hz on both ports"}
 _STAGES = {
     "frame_to_hands": "capture to hands",
     "hands_to_command": "hands to command",
@@ -70,11 +71,13 @@ _FIGURES = (
     ),
     *(
         figure
-        for family in FAMILIES
+        for rig in EMULATED_RIGS
         for figure in (
-            _Figure(f"{family}_hz", f"ten emulated {family.title()} servos, Hz", least=99),
-            _Figure(f"{family}_cpu", "  share of one core"),
-            _Figure(f"{family}_hold_ms", "  longest time to hold, ms", most=200),
+            _Figure(
+                f"{rig}_hz", _RATES.get(rig, f"ten emulated {rig.title()} servos, Hz"), least=99
+            ),
+            _Figure(f"{rig}_cpu", "  share of one core"),
+            _Figure(f"{rig}_hold_ms", "  longest time to hold, ms", most=200),
         )
     ),
 )

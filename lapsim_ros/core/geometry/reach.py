@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lapsim_ros.core.geometry.kinematics import along, shaft_direction
+from lapsim_ros.core.geometry.kinematics import along, pose_for_tip, shaft_direction
 from lapsim_ros.core.geometry.view import (
     CLEARANCE,
     WORKING_LENGTH,
@@ -60,6 +60,14 @@ def tool_end(description: Description, side: Side, pose: Joints) -> Point:
     """Return where the tool ends when its jaws are closed."""
     length = pose.insertion + end_length(description)
     return along(description.pivot(side), shaft_direction(pose), length)
+
+
+def pose_for_end(
+    description: Description, side: Side, end: Point, *, roll: float, jaw: float
+) -> Joints:
+    """Return the pose whose `tool_end` is a point. It may lie outside the joint ranges."""
+    pose = pose_for_tip(description, side, end, roll=roll, jaw=jaw)
+    return pose._replace(insertion=pose.insertion - end_length(description))
 
 
 def best_poses(description: Description, side: Side, targets: Floats) -> Floats:

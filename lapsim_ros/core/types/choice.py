@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+STEERING_INPUTS = ("hands", "keyboard", "gamepad", "leader", "external")
 ANY_INPUT = "any"
 INPUTS = ("hands", "keyboard")  # that one graph can have side by side
 

@@ -113,6 +113,11 @@ class Scene:
         """The step's length in seconds."""
         return self.physics_steps * self.timestep
 
+    @property
+    def attempt_key(self) -> tuple[int, int]:
+        """What changes whenever the tools are put back to their starting poses."""
+        return self.simulator_id, self.directive.attempt
+
     def tool(self, side: Side) -> ToolState:
         """Return one side's tool."""
         return self.left if side == Side.LEFT else self.right

@@ -24,7 +24,7 @@ def plan_approach(start: Angles, end: Angles, base_height: float) -> list[Angles
         shoulder_lift=end.shoulder_lift, elbow_flex=end.elbow_flex, wrist_flex=end.wrist_flex
     )
     ways = ([*first, risen, end] for first in _first_moves(start, end))
-    return next((way for way in ways if _is_safe([start, *way], base_height)), None)
+    return next((way for way in ways if is_safe([start, *way], base_height)), None)
 
 
 def _first_moves(start: Angles, end: Angles) -> Iterator[list[Angles]]:
@@ -36,7 +36,8 @@ def _first_moves(start: Angles, end: Angles) -> Iterator[list[Angles]]:
     yield [start._replace(shoulder_lift=end.shoulder_lift)]
 
 
-def _is_safe(way: Sequence[Angles], base_height: float) -> bool:
+def is_safe(way: Sequence[Angles], base_height: float) -> bool:
+    """Tell whether straight joint moves keep clear of table and base, or at least get no nearer."""
     allowed = list(map(min, clearance(way[0], base_height), LEAST_CLEARANCE))
     for start, end in itertools.pairwise(way):
         steps = math.ceil(max(abs(b - a) for a, b in zip(start, end, strict=True)) / _CHECK_EVERY)

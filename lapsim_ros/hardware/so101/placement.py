@@ -5,8 +5,7 @@ Each arm has its own copy of the workspace. Its fingertip is the end of the tool
 
 from dataclasses import dataclass
 
-from lapsim_ros.core.geometry.kinematics import pose_for_tip
-from lapsim_ros.core.geometry.reach import end_length
+from lapsim_ros.core.geometry.reach import pose_for_end
 from lapsim_ros.core.parameters import param
 from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
@@ -52,8 +51,7 @@ class Placement:
     def pose(self, description: Description, side: Side, angles: Angles) -> Joints:
         """Return the pose of the tool that an arm stands for. It may be out of the joint ranges."""
         end, jaw = self.end(description, angles), angles.gripper / GRIPPER_SHARE
-        pose = pose_for_tip(description, side, end, roll=roll_of(angles), jaw=jaw)
-        return pose._replace(insertion=pose.insertion - end_length(description))
+        return pose_for_end(description, side, end, roll=roll_of(angles), jaw=jaw)
 
     def angles(self, description: Description, end: Point, roll: float, jaw: float) -> Angles:
         """Return the arm's pose for a tool's end, roll and jaw. It may be out of the ranges."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameters import param
-from lapsim_ros.core.types.choice import INPUTS
+from lapsim_ros.core.types.choice import INPUTS, STEERING_INPUTS
 
 # Not a parameter, since those are published and recorded. It outlasts a restart of the node.
 TOKEN_VARIABLE = "LAPSIM_WEB_TOKEN"
@@ -23,7 +23,7 @@ class WebSettings:
     input: str = param(
         "hands",
         "What steers the tools at first, for the guidance shown",
-        choices=("hands", "keyboard", "gamepad", "external"),
+        choices=STEERING_INPUTS,
     )
     page_inputs: tuple[str, ...] = param(
         (), "What a page may steer with; none if it only looks on", choices=INPUTS
