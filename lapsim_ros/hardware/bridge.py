@@ -227,7 +227,8 @@ class Bridge:
 
     def _drive(self, now: float, seconds: float) -> None:
         keeps_up = self._monitor.check_driven(self._readings, goals := self._goals(), seconds)
-        self._sag.learn(goals, self._readings, seconds)
+        holding = not any(one.following or one.approaching for one in self._followers.values())
+        self._sag.learn(goals, self._readings, seconds, holding=holding)
         description = self.setpoints.description
         silent = [joint.name for joint in self._rig.joints if joint.name not in self._readings]
         objection = f"waiting for {silent[0]} to answer" if silent else self._driver.objection()

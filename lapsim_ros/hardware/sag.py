@@ -15,15 +15,16 @@ from lapsim_ros.hardware.rig import RigJoint
 MOST_LIFT = 0.06  # rad
 _GAIN = 3.0  # of the error, each second
 _DEADBAND = 0.002  # rad; just over a tick
-_SMOOTHING = 0.1  # s
-_STILL = 0.01  # rad between a goal and its smoothed self; beyond it, an error is mostly lag
+_HOLDING_DEADBAND = 0.012  # rad; an arm that holds is left still, unless it has really dropped
+_LAG = 0.03  # s by which a servo trails its goal
+_SLOW = 0.4  # rad/s; any faster, and an error says more of that lag than of the load
 
 
 @dataclass
 class _Lift:
     now: float  # rad by which the servo is sent above the goal
     needed: float  # as it was when the joint last stood on its goal
-    smoothed_goal: float
+    expected: float  # where a servo that only lags would be
 
 
 class SagCompensation:
@@ -40,17 +41,23 @@ class SagCompensation:
                 self._lifts[joint] = _Lift(lift, lift, reading.position)
 
     def learn(
-        self, goals: Mapping[str, float], readings: Mapping[str, Reading], seconds: float
+        self,
+        goals: Mapping[str, float],
+        readings: Mapping[str, Reading],
+        seconds: float,
+        *,
+        holding: bool,
     ) -> None:
-        """Adjust the lift of joints whose goals are almost still."""
+        """Adjust the lift of joints that move slowly or not at all."""
         for joint, lift in self._lifts.items():
             goal = goals[joint.name]
-            lift.smoothed_goal -= (goal - lift.smoothed_goal) * math.expm1(-seconds / _SMOOTHING)
-            if joint.name not in readings or abs(goal - lift.smoothed_goal) > _STILL:
+            lift.expected -= (goal - lift.expected) * math.expm1(-seconds / _LAG)
+            if joint.name not in readings or abs(goal - lift.expected) > _SLOW * _LAG:
                 continue
-            if abs(error := readings[joint.name].position - goal) <= _DEADBAND:
+            error = readings[joint.name].position - lift.expected
+            if abs(error) <= 2 * _DEADBAND:
                 lift.needed = lift.now
-            else:
+            if abs(error) > (_HOLDING_DEADBAND if holding else _DEADBAND):
                 lift.now = clip(lift.now + _GAIN * seconds * error, 0.0, MOST_LIFT)
 
     def stop_pushing(self) -> None:

@@ -3,7 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from lapsim_ros.hardware import serial_port
-from lapsim_ros.hardware.families import FAMILIES
+from lapsim_ros.hardware.families import EMULATED_RIGS, FAMILIES
+from support.arms import ArmBench, arms
 from support.rig import RigBench, left_tool
 
 
@@ -23,11 +24,25 @@ def family(request):
     return request.param
 
 
+@pytest.fixture(params=EMULATED_RIGS)
+def kind(request):
+    """Every kind of rig on servos."""
+    return request.param
+
+
+@pytest.fixture(params=["dynamixel", "so101"])
+def mechanism(request):
+    """One kind of rig for each mechanism."""
+    return request.param
+
+
 @pytest.fixture
 def make_bench(tmp_path, wait_for_replies):
     with ExitStack() as stack:
 
         def make(family="dynamixel", joints=None, real_time=False, **top):
+            if family == "so101":
+                return stack.enter_context(ArmBench(tmp_path, arms(joints, **top)))
             entries = left_tool(family, joints, **top)
             return stack.enter_context(RigBench(tmp_path, entries, real_time=real_time))
 

@@ -1,4 +1,7 @@
-"""Every safety rule, with its fault injected into emulated servos behind the makers' SDKs."""
+"""Every safety rule, with its fault injected into emulated servos behind the makers' SDKs.
+
+The SO-101 rig has two arms, with backlash and sag. A fault is injected on the left one's port.
+"""
 
 from dataclasses import replace
 
@@ -12,11 +15,16 @@ from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.core.types.standard import Bool
 from lapsim_ros.hardware.dynamixel.driver import DynamixelBus
-from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PERIOD, PITCH, ROLL, YAW
+from lapsim_ros.hardware.families import EMULATED_RIGS
+from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PERIOD, PITCH, ROLL, TICK, YAW
 
 DISABLED, ENABLED, HOLDING, FAULT = BridgeState
-TICK = 0.002  # rad: just over one tick of the coarsest joint
 WATCHDOG, PROFILE_VELOCITY, GOAL_PWM, TORQUE_LIMIT = 98, 112, 100, 48
+
+
+@pytest.fixture(params=["feetech", "so101"])
+def feetech(request):
+    return request.param
 
 
 def moving(bench, target=AWAY):
@@ -29,9 +37,9 @@ def moving(bench, target=AWAY):
 
 def assert_stays(bench, settling=0.1):
     bench.run(settling)
-    pose = bench.pose
+    before = bench.everything
     bench.run(0.2)
-    assert bench.pose == approx(pose, abs=TICK)
+    assert bench.everything == approx(before, abs=TICK)
 
 
 def assert_latched(bench, joint, words):
@@ -49,7 +57,7 @@ def assert_recovers(bench):
     assert bench.call(topics.RESET_SERVOS).success
     bench.run_until(DISABLED)
     bench.enable().run(0.6)
-    assert bench.pose == approx(bench.simulator.target, abs=TICK)
+    assert bench.pose == bench.near(bench.simulator.target)
 
 
 def test_it_starts_disabled_and_follows_within_its_limits_once_enabled(make_bench, family):
@@ -61,7 +69,7 @@ def test_it_starts_disabled_and_follows_within_its_limits_once_enabled(make_benc
     assert not bench.simulator.measured.following
 
     bench.enable().run(0.6)
-    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.pose == bench.near(AWAY)
     assert bench.simulator.measured.joints == approx(AWAY, abs=TICK)
     for joint, speed in zip(bench.rig.joints, bench.fastest(), strict=True):
         assert speed <= 1.03 * joint.max_speed
@@ -70,29 +78,29 @@ def test_it_starts_disabled_and_follows_within_its_limits_once_enabled(make_benc
         assert max(shares) - min(shares) < 0.03
 
 
-def test_enabling_sets_the_torque_limit_and_moves_nothing(make_bench, family):
-    bench = make_bench(family).start()
+def test_enabling_sets_the_torque_limit_and_moves_nothing(make_bench, kind):
+    bench = make_bench(kind).start()
     bench.place(AWAY)  # by hand, since the last cycle
+    placed = bench.everything
     bench.simulator.reseeds = False
     assert bench.call(topics.ENABLE_SERVOS).success
     bench.run(0.3)
     assert (bench.state.state, bench.torques) == (HOLDING, {True})  # the setpoint is far away
-    assert bench.pose == approx(AWAY, abs=TICK)
-    register, full = (GOAL_PWM, 885) if family == "dynamixel" else (TORQUE_LIMIT, 1000)
+    assert bench.everything == approx(tuple(placed), abs=TICK)
+    register, full = (GOAL_PWM, 885) if kind == "dynamixel" else (TORQUE_LIMIT, 1000)
     assert bench.servos.call(YAW, "get", register, 2) == 0.6 * full
 
 
-def test_enabling_is_refused_if_a_read_fails_or_is_out_of_range(
-    make_bench, family, wait_for_replies
-):
-    bench = make_bench(family).start()
+def test_enabling_is_refused_if_a_read_fails_or_is_out_of_range(make_bench, kind, wait_for_replies):
+    bench = make_bench(kind).start()
     bench.servos.alter(PITCH, replies_to_corrupt=3)
-    assert "left_pitch does not answer" in bench.call(topics.ENABLE_SERVOS).message
-    bench.place(NEUTRAL._replace(yaw=0.7))
+    assert f"{bench.joint(PITCH).name} does not answer" in bench.call(topics.ENABLE_SERVOS).message
+    name, too_far = bench.joint(YAW).name, 2.2 if kind == "so101" else 0.7
+    bench.put(YAW, too_far)
     reply = bench.call(topics.ENABLE_SERVOS)
     assert not reply.success
-    assert "left_yaw is at 0.700 rad, outside its range" in reply.message
-    assert (bench.run_until(DISABLED).joint, bench.torques) == ("left_yaw", {False})
+    assert f"{name} is at {too_far:.3f} rad, outside its range" in reply.message
+    assert (bench.run_until(DISABLED).joint, bench.torques) == (name, {False})
 
 
 def test_its_range_limits_a_joint_without_scaling_it(make_bench, family):
@@ -107,8 +115,8 @@ def test_its_range_limits_a_joint_without_scaling_it(make_bench, family):
     assert bench.state.joint == "left_yaw"
 
 
-def test_it_holds_within_200_ms_of_the_last_setpoint_and_resumes(make_bench, family):
-    bench = moving(make_bench(family), AWAY._replace(roll=3.0, jaw=0.0))
+def test_it_holds_within_200_ms_of_the_last_setpoint_and_resumes(make_bench, kind):
+    bench = moving(make_bench(kind), AWAY._replace(roll=3.0, jaw=0.0))
     bench.simulator.alive = False
     bench.run(0.2)
     held = bench.pose
@@ -125,11 +133,12 @@ def test_it_holds_within_200_ms_of_the_last_setpoint_and_resumes(make_bench, fam
 
 
 @pytest.mark.parametrize("bad", [{"valid": False}, {"jaw": float("nan")}, {"jaw": 1.5}])
-def test_a_bad_setpoint_holds(make_bench, bad):
-    bench = moving(make_bench())
+def test_a_bad_setpoint_holds(make_bench, mechanism, bad):
+    bench = moving(make_bench(mechanism))
     bench.simulator.alive = False
     setpoint = ToolCommand.of(DESCRIPTION.to_fractions(AWAY), source=bench.simulator.source)
-    bench.simulator.publisher.publish(replace(setpoint, **bad))
+    for publisher in bench.simulator.publishers.values():
+        publisher.publish(replace(setpoint, **bad))
     bench.run(PERIOD)
     assert bench.state.state is HOLDING
     assert_stays(bench)
@@ -143,7 +152,7 @@ def test_the_watchdog_stops_a_dynamixel_and_is_set_again_with_the_speed_limit(ma
     bench.run(0.8)
     assert bench.servos.call(ROLL, "get", WATCHDOG) == 8
     assert bench.servos.call(ROLL, "get", PROFILE_VELOCITY, 4) == speed_limit > 0
-    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.pose == bench.near(AWAY)
     assert FAULT not in {state.state for state in bench.states}
 
 
@@ -162,12 +171,12 @@ def test_a_stall_while_the_watchdog_is_being_set_is_no_fault(make_bench, monkeyp
         patch.setattr(DynamixelBus, "send", send_and_stall)
         bench.run(0.3)
     bench.run(0.8)
-    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.pose == bench.near(AWAY)
     assert FAULT not in {state.state for state in bench.states}
 
 
-def test_a_simulator_restart_disables_until_enabled_again(make_bench):
-    bench = make_bench().start(enable_at_start=True)
+def test_a_simulator_restart_disables_until_enabled_again(make_bench, mechanism):
+    bench = make_bench(mechanism).start(enable_at_start=True)
     bench.simulator.target = AWAY
     bench.run_until(ENABLED)
     bench.simulator.source = "simulator/2"
@@ -179,16 +188,18 @@ def test_a_simulator_restart_disables_until_enabled_again(make_bench):
     bench.enable()
 
 
-def test_a_second_publisher_disables_even_under_the_same_source(make_bench):
-    bench = moving(make_bench())
+def test_a_second_publisher_disables_even_under_the_same_source(make_bench, mechanism):
+    bench = moving(make_bench(mechanism))
     bench.ports.publisher(topics.SETPOINT[Side.LEFT])
     assert "second" in bench.run_until(DISABLED, 0.2).reason
     assert_stays(bench)
     assert "second" in bench.call(topics.ENABLE_SERVOS).message
 
 
-def test_a_second_publisher_that_spoke_once_is_not_taken_for_a_killed_simulator(make_bench):
-    bench = moving(make_bench())
+def test_a_second_publisher_that_spoke_once_is_not_taken_for_a_killed_simulator(
+    make_bench, mechanism
+):
+    bench = moving(make_bench(mechanism))
     stray = ToolCommand.of(DESCRIPTION.to_fractions(NEUTRAL), source="stray")
     bench.ports.publisher(topics.SETPOINT[Side.LEFT]).publish(stray)
     bench.run_until(DISABLED, 0)
@@ -196,8 +207,8 @@ def test_a_second_publisher_that_spoke_once_is_not_taken_for_a_killed_simulator(
     assert "second" in bench.call(topics.ENABLE_SERVOS).message
 
 
-def test_other_joint_ranges_disable(make_bench):
-    bench = moving(make_bench())
+def test_other_joint_ranges_disable(make_bench, mechanism):
+    bench = moving(make_bench(mechanism))
     bench.simulator.descriptions.publish(replace(DESCRIPTION, stamp=5.0))
     bench.run_until(ENABLED, 0)
     bench.simulator.descriptions.publish(replace(DESCRIPTION, low=NEUTRAL))
@@ -205,10 +216,10 @@ def test_other_joint_ranges_disable(make_bench):
 
 
 @pytest.mark.parametrize("event", ["disable", "home", "estop", "refusal"])
-def test_enable_at_start_has_one_chance(make_bench, event):
-    bench = make_bench()
+def test_enable_at_start_has_one_chance(make_bench, mechanism, event):
+    bench = make_bench(mechanism)
     if event == "refusal":
-        bench.place(NEUTRAL._replace(yaw=0.7))
+        bench.put(YAW, bench.joint(YAW).high + 0.05)
     bench.start(enable_at_start=True).run(0.8)
     assert "about to be enabled" in bench.state.reason
     if event == "disable":
@@ -224,15 +235,15 @@ def test_enable_at_start_has_one_chance(make_bench, event):
     bench.simulator.target = AWAY
     bench.run(0.3)
     assert bench.state.state is DISABLED
-    assert bench.pose == approx(NEUTRAL, abs=TICK)
+    assert bench.pose == bench.near(NEUTRAL)
 
 
-def test_enable_at_start_outlasts_lost_replies(make_bench):
-    bench = make_bench().start(enable_at_start=True)
+def test_enable_at_start_outlasts_lost_replies(make_bench, mechanism):
+    bench = make_bench(mechanism).start(enable_at_start=True)
     bench.run(0.9)
     bench.servos.alter(PITCH, replies_to_corrupt=30)
     bench.run(0.1)
-    assert "left_pitch does not answer" in bench.state.reason
+    assert f"{bench.joint(PITCH).name} does not answer" in bench.state.reason
     bench.run_until(ENABLED)
 
 
@@ -243,8 +254,8 @@ def test_it_moves_slowly_outside_the_workspace(make_bench):
     assert 0.15 < bench.fastest().yaw < 0.22
 
 
-def test_lost_and_corrupt_replies_are_retried(make_bench, family, wait_for_replies):
-    bench = moving(make_bench(family))
+def test_lost_and_corrupt_replies_are_retried(make_bench, kind, wait_for_replies):
+    bench = moving(make_bench(kind))
     since = len(bench.states)
     bench.servos.alter(YAW, replies_to_corrupt=2)
     bench.run(0.1)
@@ -252,28 +263,28 @@ def test_lost_and_corrupt_replies_are_retried(make_bench, family, wait_for_repli
     bench.servos.alter(INSERTION, replies_to_drop=1)
     bench.run(0.5)
     assert bench.servos.look("replies_to_drop")[INSERTION] == 0
-    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.pose == bench.near(AWAY)
     assert {state.state for state in bench.states[since:]} <= {ENABLED}
 
 
-def test_a_burst_of_bad_replies_holds_and_resumes(make_bench, family):
-    bench = moving(make_bench(family))
+def test_a_burst_of_bad_replies_holds_and_resumes(make_bench, kind):
+    bench = moving(make_bench(kind))
     bench.servos.alter(PITCH, replies_to_corrupt=20)
     bench.run_until(HOLDING, 0)
     assert not bench.simulator.measured.valid
     bench.run_until(ENABLED)
 
 
-def test_a_silent_servo_is_a_fault(make_bench, family, wait_for_replies):
-    bench = moving(make_bench(family))
+def test_a_silent_servo_is_a_fault(make_bench, kind, wait_for_replies):
+    bench = moving(make_bench(kind))
     wait_for_replies(0.005)
     bench.servos.alter(PITCH, silent=True)
     bench.run_until(HOLDING, 0)
     bench.run_until(FAULT)
     assert not bench.call(topics.RESET_SERVOS).success
-    if bench.state.joint != "left_pitch":
+    if bench.state.joint != bench.joint(PITCH).name:
         pytest.skip("the machine is so busy that other servos missed their replies too")
-    assert_latched(bench, "left_pitch", "does not answer")
+    assert_latched(bench, bench.joint(PITCH).name, "does not answer")
     bench.servos.alter(PITCH, silent=False)
     wait_for_replies(10.0)
     assert_recovers(bench)
@@ -281,34 +292,36 @@ def test_a_silent_servo_is_a_fault(make_bench, family, wait_for_replies):
 
 @pytest.mark.parametrize(
     ("family", "flag"),
-    [("dynamixel", "overload"), ("dynamixel", "overheat"), ("feetech", "overheat")],
+    [("dynamixel", "overload"), *((kind, "overheat") for kind in EMULATED_RIGS)],
 )
 def test_an_alarm_that_has_cut_the_torque_is_a_fault_for_one_reset(make_bench, family, flag):
     bench = moving(make_bench(family))
     bench.servos.call(ROLL, "set_flag", flag, True)
     bench.run_until(FAULT, 0)
-    assert_latched(bench, "left_roll", flag)
+    assert_latched(bench, bench.joint(ROLL).name, flag)
     assert flag in bench.call(topics.RESET_SERVOS).message
     bench.servos.call(ROLL, "set_flag", flag, False)
     bench.run(0.5)
     assert not bench.servos.look("torque")[ROLL]
     report = bench.reports[-1]
-    assert (report.level, dict(report.values)["joint"]) == (Level.ERROR, "left_roll")
+    assert (report.level, dict(report.values)["joint"]) == (Level.ERROR, bench.joint(ROLL).name)
     assert_recovers(bench)
 
 
-@pytest.mark.parametrize(("family", "flag"), [("dynamixel", "voltage"), ("feetech", "overload")])
+@pytest.mark.parametrize(
+    ("family", "flag"), [("dynamixel", "voltage"), ("feetech", "overload"), ("so101", "overload")]
+)
 def test_a_servo_that_still_bears_its_load_is_dropped_only_by_a_second_reset(
     make_bench, family, flag
 ):
     bench = moving(make_bench(family))
     bench.servos.alter(ROLL, load=0.1)
     bench.servos.call(ROLL, "set_flag", flag, True)
-    assert_latched(bench, "left_roll", flag)
+    assert_latched(bench, bench.joint(ROLL).name, flag)
     bench.servos.call(ROLL, "set_flag", flag, False)
     warning = bench.call(topics.RESET_SERVOS)
     assert not warning.success
-    assert "torque of left_roll, so the tool may fall" in warning.message
+    assert f"torque of {bench.joint(ROLL).name}, so the tool may fall" in warning.message
     assert not bench.call(topics.RESET_SERVOS).success  # a double tap
     assert_stays(bench, settling=0.4)
 
@@ -318,8 +331,8 @@ def test_a_servo_that_still_bears_its_load_is_dropped_only_by_a_second_reset(
     assert bench.pose.roll != approx(held.roll, abs=0.1)
 
 
-def test_an_old_warning_does_not_count_for_a_later_reset(make_bench):
-    bench = moving(make_bench("feetech"))
+def test_an_old_warning_does_not_count_for_a_later_reset(make_bench, feetech):
+    bench = moving(make_bench(feetech))
     bench.servos.call(ROLL, "set_flag", "overload", True)
     bench.run_until(FAULT)
     replies = [bench.node.bridge.reset(now).message for now in (10.0, 100.0, 110.0)]
@@ -338,18 +351,22 @@ def test_a_dynamixel_that_keeps_its_torque_in_an_alarm_stops_pushing(make_bench)
     assert bench.pose.roll == approx(jammed_at, abs=TICK)
 
 
-def test_a_feetech_that_is_left_stalled_at_low_torque_protects_itself(make_bench):
-    bench = make_bench("feetech", {"jaw": {"max_torque": 0.3}}).start().enable()
+def test_a_feetech_that_is_left_stalled_at_low_torque_protects_itself(make_bench, feetech):
+    bench = (
+        make_bench(feetech, {"jaw" if feetech == "feetech" else "gripper": {"max_torque": 0.3}})
+        .start()
+        .enable()
+    )
     bench.servos.alter(JAW, jammed=True)
     bench.simulator.target = NEUTRAL._replace(jaw=NEUTRAL.jaw - 0.3)
     bench.run(0.3)
     bench.servos.advance(2.1)  # with no bridge to ease it
-    assert_latched(bench, "left_jaw", "overload")
+    assert_latched(bench, bench.joint(JAW).name, "overload")
 
 
 @pytest.mark.parametrize("disabled", [False, True])
-def test_a_feetech_jaw_keeps_a_long_grip_at_a_drive_that_it_can_bear(make_bench, disabled):
-    bench = make_bench("feetech").start().enable()
+def test_a_feetech_jaw_keeps_a_long_grip_at_a_drive_that_it_can_bear(make_bench, feetech, disabled):
+    bench = make_bench(feetech).start().enable()
     bench.servos.alter(JAW, jammed=True)
     bench.simulator.target = NEUTRAL._replace(jaw=NEUTRAL.jaw - 0.3)
     bench.run(0.5)
@@ -363,8 +380,8 @@ def test_a_feetech_jaw_keeps_a_long_grip_at_a_drive_that_it_can_bear(make_bench,
     assert bench.servos.look("drive")[JAW] == 0.7
 
 
-def test_feetech_firmware_without_sync_read_follows_too(make_bench, wait_for_replies):
-    bench = make_bench("feetech")
+def test_feetech_firmware_without_sync_read_follows_too(make_bench, feetech, wait_for_replies):
+    bench = make_bench(feetech)
     for servo in (PITCH, JAW):
         bench.servos.alter(servo, has_sync_read=False)
     wait_for_replies(0.5)
@@ -372,25 +389,25 @@ def test_feetech_firmware_without_sync_read_follows_too(make_bench, wait_for_rep
     wait_for_replies(10.0)
     bench.simulator.target = AWAY
     bench.enable().run(0.6)
-    assert bench.pose == approx(AWAY, abs=TICK)
+    assert bench.pose == bench.near(AWAY)
 
 
-def test_the_stop_service_latches_and_needs_no_release(make_bench):
-    bench = moving(make_bench())
+def test_the_stop_service_latches_and_needs_no_release(make_bench, mechanism):
+    bench = moving(make_bench(mechanism))
     assert bench.call(topics.STOP_SERVOS).success
     assert_latched(bench, "", "emergency stop")
     assert_recovers(bench)
 
 
-def test_after_a_long_stall_of_the_bridge_the_rig_waits_to_be_enabled(make_bench):
-    bench = moving(make_bench())
+def test_after_a_long_stall_of_the_bridge_the_rig_waits_to_be_enabled(make_bench, mechanism):
+    bench = moving(make_bench(mechanism))
     bench.node.bridge.cycle(bench.scheduler.elapsed + 3.0)
     assert "did not run for 3 s" in bench.run_until(DISABLED, 0).reason
     assert_stays(bench)
 
 
-def test_an_unplugged_port_is_a_fault(make_bench, family):
-    bench = moving(make_bench(family))
+def test_an_unplugged_port_is_a_fault(make_bench, kind):
+    bench = moving(make_bench(kind))
     bench.servos.unplug()
     assert_latched(bench, "", "was unplugged")
     assert "does not exist" in bench.call(topics.RESET_SERVOS).message
@@ -398,10 +415,10 @@ def test_an_unplugged_port_is_a_fault(make_bench, family):
     assert_recovers(bench)
 
 
-def test_a_following_error_is_a_fault_that_stops_pushing(make_bench, family):
-    bench = moving(make_bench(family), AWAY._replace(roll=1.5))
+def test_a_following_error_is_a_fault_that_stops_pushing(make_bench, kind):
+    bench = moving(make_bench(kind), AWAY._replace(roll=1.5))
     bench.servos.alter(ROLL, jammed=True)
-    assert_latched(bench, "left_roll", "following error")
+    assert_latched(bench, bench.joint(ROLL).name, "following error")
     jammed_at = bench.pose.roll
     bench.servos.alter(ROLL, jammed=False)
     bench.run(0.2)
@@ -409,8 +426,8 @@ def test_a_following_error_is_a_fault_that_stops_pushing(make_bench, family):
     assert_recovers(bench)
 
 
-def test_the_emergency_stop_latches_and_keeps_the_grip(make_bench, family):
-    bench = make_bench(family).start().enable()
+def test_the_emergency_stop_latches_and_keeps_the_grip(make_bench, kind):
+    bench = make_bench(kind).start().enable()
     bench.servos.alter(JAW, jammed=True)  # on something between the jaws
     bench.simulator.target = AWAY._replace(jaw=0.2)
     bench.run(0.16)
@@ -453,8 +470,8 @@ def test_a_power_cut_is_a_fault_and_the_lost_turns_need_homing(make_bench, famil
 
 
 @pytest.mark.parametrize(("setting", "torque"), [("hold", True), ("release", False)])
-def test_torque_at_exit_is_a_setting(make_bench, family, setting, torque):
-    bench = moving(make_bench(family, torque_at_exit=setting))
+def test_torque_at_exit_is_a_setting(make_bench, kind, setting, torque):
+    bench = moving(make_bench(kind, torque_at_exit=setting))
     pose = bench.pose
     bench.scheduler.shut_down()
     bench.servos.advance(1.0)

@@ -29,6 +29,7 @@ def changed(name, place, value):
     [
         ("dynamixel_emulated", ("left", "right")),
         ("feetech_emulated", ("left", "right")),
+        ("so101_emulated", ("left", "right")),
         ("ros2_control", ("right",)),
     ],
 )
@@ -62,6 +63,49 @@ def test_the_shipped_files_load(tmp_path, name, tools):
 def test_a_wrong_entry_is_named(tmp_path, place, value, message):
     with pytest.raises(LapsimError, match=f"rig.yaml: .*{message}"):
         load_rig(write_rig(tmp_path, changed("feetech_emulated", place, value)))
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("left.mechanism", "so-101", "did you mean 'so101'"),
+        ("left.mechanism", GONE, "left: these are an arm's joints; add 'mechanism: so101'"),
+        ("left.port", GONE, "left: 'port' is missing"),
+        ("driver", "dynamixel", "write 'driver: feetech'"),
+        ("left.gripper", GONE, "left: 'gripper' is missing"),
+        ("left.gripper.id", 1, "left.gripper: 'id' 1 is also that of left.shoulder_pan"),
+        ("left.elbow_flex.range_max", 2000, "left.elbow_flex: its range spans 97 degrees"),
+        ("left.board", [165, 0, -20], "left: 'board' is 165, which is out of range"),
+        ("left.tilt", 30, "left: 'tilt' is 30"),
+        ("left.hight", 0.1, "did you mean 'base_height'"),
+    ],
+)
+def test_a_wrong_entry_of_an_arm_is_named(tmp_path, place, value, message):
+    with pytest.raises(LapsimError, match=f"rig.yaml: .*{message}"):
+        load_rig(write_rig(tmp_path, changed("so101_emulated", place, value)))
+
+
+def test_two_arms_on_one_port_are_refused_under_any_of_its_names(tmp_path):
+    (tmp_path / "by-id").symlink_to(tmp_path / "ttyACM0")
+    entries = shipped("so101_emulated")
+    entries["left"]["port"], entries["right"]["port"] = (
+        str(tmp_path / name) for name in ("by-id", "ttyACM0")
+    )
+    with pytest.raises(LapsimError, match="give an arm a port of its own"):
+        load_rig(write_rig(tmp_path, entries))
+
+
+def test_direct_tools_share_a_bus_unless_one_has_a_port_of_its_own(tmp_path):
+    entries = shipped("feetech_emulated")
+    assert [part.tools for part in load_rig(write_rig(tmp_path, entries)).by_port()] == [
+        ("left", "right")
+    ]
+    entries["right"] = entries["left"] | {"port": "/dev/ttyUSB1"}  # with the same ids
+    parts = load_rig(write_rig(tmp_path, entries)).by_port()
+    assert [(part.port, len(part.joints)) for part in parts] == [
+        ("emulated", 5),
+        ("/dev/ttyUSB1", 5),
+    ]
 
 
 @pytest.mark.parametrize(

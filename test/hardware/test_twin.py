@@ -11,7 +11,7 @@ from lapsim_ros.core.geometry.kinematics import tip_point, tool_points
 from lapsim_ros.core.geometry.reach import tool_end
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.choice import TaskChoice
-from lapsim_ros.core.types.commands import COMMAND_LIFETIME, ToolCommand
+from lapsim_ros.core.types.commands import COMMAND_LIFETIME
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.learning.settings import PolicySettings
@@ -23,20 +23,7 @@ from lapsim_ros.reach.settings import PointVisitorSettings
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.sim.inputs import NO_REFEREE
 from lapsim_ros.sim.settings import SimulatorSettings
-from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW
-
-
-class Twin:
-    def __init__(self, ports, grasp="snap"):
-        SimulatorNode(ports, SimulatorSettings(grasp=grasp, rig_tools=("left",), referee_timeout=0))
-        self.target, self.scene = None, None
-        self._commands = ports.publisher(topics.COMMAND[Side.LEFT])
-        ports.subscribe(topics.SCENE, lambda scene: setattr(self, "scene", scene))
-        ports.every(1 / 30, self._command)
-
-    def _command(self):
-        if self.target:
-            self._commands.publish(ToolCommand.of(DESCRIPTION.to_fractions(self.target)))
+from support.rig import AWAY, DESCRIPTION, INSERTION, JAW, NEUTRAL, PITCH, YAW, Twin
 
 
 def test_the_twin_shows_the_rig_and_retry_moves_nothing(make_bench):

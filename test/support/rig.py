@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 import yaml
+from pytest import approx  # noqa: PT013
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.paths import share_dir
@@ -14,14 +15,17 @@ from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.hardware.bridge_settings import ServoBridgeSettings
 from lapsim_ros.hardware.connect import open_servos
-from lapsim_ros.hardware.emulated_rig import emulate, place_at_neutral
+from lapsim_ros.hardware.emulated_rig import emulate, place_at_neutral, shaft_at
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.nodes.servo_bridge import ServoBridgeNode
+from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.box import BoxSettings
+from lapsim_ros.sim.settings import SimulatorSettings
 
 YAW, PITCH, INSERTION, ROLL, JAW = range(1, 6)  # the left tool's ids
 PERIOD = 0.02
+TICK = 0.002  # rad: just over one tick of the coarsest joint
 DESCRIPTION = BoxSettings().describe("snap")
 NEUTRAL = DESCRIPTION.left_neutral
 # Inside the workspace, like the straight way to it.
@@ -66,36 +70,76 @@ def as_the_ros_driver_counts(pose):
 
 
 class CarelessSimulator:
-    """Publishes its target at once, with no limit of any kind, so only the bridge protects."""
+    """Publishes its target at once, with no limit of any kind, so only the bridge protects.
+
+    The right tool's target is the left one's, mirrored.
+    """
 
     def __init__(self, ports):
         self.target = NEUTRAL
         self.source = "simulator/1"
         self.alive = True
         self.reseeds = True
-        self.measured = None
-        self.publisher = ports.publisher(topics.SETPOINT[Side.LEFT])
+        self.heard = {}
+        self.publishers = {side: ports.publisher(topics.SETPOINT[side]) for side in Side}
         self.descriptions = ports.publisher(topics.DESCRIPTION)
         self.descriptions.publish(DESCRIPTION)
-        ports.subscribe(topics.MEASURED[Side.LEFT], lambda new: setattr(self, "measured", new))
+        for side in Side:
+            ports.subscribe(topics.MEASURED[side], partial(self.heard.__setitem__, side))
         ports.every(1 / 60, self._step)
 
+    @property
+    def measured(self):
+        return self.heard.get(Side.LEFT)
+
     def _step(self):
-        if not self.alive:
-            return
-        if not (self.measured and self.measured.valid):
-            self.publisher.publish(ToolCommand.hold(source=self.source))
-            return
-        parked = self.reseeds and not self.measured.following
-        fractions = DESCRIPTION.to_fractions(self.measured.joints if parked else self.target)
-        self.publisher.publish(ToolCommand.of(fractions, source=self.source))
+        if self.alive:
+            for side, target in zip(Side, (self.target, mirrored(self.target)), strict=True):
+                self.publishers[side].publish(self._setpoint(self.heard.get(side), target))
+
+    def _setpoint(self, measured, target):
+        if not (measured and measured.valid):
+            return ToolCommand.hold(source=self.source)
+        parked = self.reseeds and not measured.following
+        fractions = DESCRIPTION.to_fractions(measured.joints if parked else target)
+        return ToolCommand.of(fractions, source=self.source)
+
+
+class Twin:
+    """The real simulator, with a real left tool that is commanded to `target`."""
+
+    def __init__(self, ports, grasp="snap"):
+        SimulatorNode(ports, SimulatorSettings(grasp=grasp, rig_tools=("left",), referee_timeout=0))
+        self.target, self.scene = None, None
+        self._commands = ports.publisher(topics.COMMAND[Side.LEFT])
+        ports.subscribe(topics.SCENE, lambda scene: setattr(self, "scene", scene))
+        ports.every(1 / 30, self._command)
+
+    def _command(self):
+        if self.target:
+            self._commands.publish(ToolCommand.of(DESCRIPTION.to_fractions(self.target)))
+
+
+def mirrored(pose):
+    return pose._replace(yaw=-pose.yaw)
 
 
 class RigBench(ExitStack):
     """One homed tool at neutral. `path` holds its true pose after each cycle."""
 
+    tolerance = TICK
+
     def __init__(self, folder, entries, *, real_time=False):
         super().__init__()
+        self._connect(folder, entries, real_time)
+        self.scheduler = Scheduler()
+        self.ports = self.scheduler.ports("probe")
+        self.states, self.reports, self.path = [], [], []
+        self.ports.subscribe(topics.SERVO_STATE, self.states.append)
+        self.ports.subscribe(topics.DIAGNOSTICS, lambda new: self.reports.extend(new.reports))
+        self.callback(self.scheduler.shut_down)
+
+    def _connect(self, folder, entries, real_time):
         self.rig = load_rig(write_rig(folder, entries))
         self.servos = self.enter_context(emulate(self.rig, real_time=real_time))
         self.file = write_rig(folder, entries | {"port": self.servos.port})
@@ -103,12 +147,6 @@ class RigBench(ExitStack):
         with open_servos(self.rig) as driver:
             driver.home()
         place_at_neutral(self.rig, self.servos)
-        self.scheduler = Scheduler()
-        self.ports = self.scheduler.ports("probe")
-        self.states, self.reports, self.path = [], [], []
-        self.ports.subscribe(topics.SERVO_STATE, self.states.append)
-        self.ports.subscribe(topics.DIAGNOSTICS, lambda new: self.reports.extend(new.reports))
-        self.callback(self.scheduler.shut_down)
 
     def start(self, simulator=CarelessSimulator, stored=None, **settings):
         self.ports.every(PERIOD, self._let_time_pass)
@@ -139,6 +177,23 @@ class RigBench(ExitStack):
         self.scheduler.run(seconds, until=lambda: self.state.state is state)
         assert self.state.state is state, self.state
         return self.state
+
+    def joint(self, servo_id):
+        """The left tool's joint with an id."""
+        return next(joint for joint in self.rig.joints if joint.id == servo_id)
+
+    def near(self, pose):
+        """What equals a pose as nearly as this rig can."""
+        return approx(pose, abs=self.tolerance)
+
+    def put(self, servo_id, position):
+        """Move one of the left tool's joints by hand."""
+        self.servos.alter(servo_id, shaft=shaft_at(self.joint(servo_id), position))
+
+    @property
+    def everything(self):
+        """The true position of every joint on every port."""
+        return self.pose
 
     def place(self, pose):
         for joint, position in zip(self.rig.joints, pose, strict=True):

@@ -64,6 +64,19 @@ def test_a_policys_short_run_is_saved_whole_though_the_recorder_starts_late(ros,
 
 @pytest.mark.slow
 @pytest.mark.graph
+def test_the_demo_completes_on_two_so101_arms_and_scores_the_same_again(ros, trainer, capsys):
+    rig = ("--rig", "config/rigs/so101_emulated.yaml", "--enable-servos")
+    demo = trainer("demo", "--task", "structured", *rig)
+    assert ros.exit_code(demo.process, 300) == 0
+    [result] = demo.results()
+    assert (result["outcome"], result["objects_completed"]) == ("COMPLETE", 6)
+    assert result["settings"]["simulator"]["rig_tools"] == ["left", "right"]
+    assert main(["replay", str(demo.out), "--fast", "--without=recorder"]) == 0
+    assert "MATCHES" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+@pytest.mark.graph
 def test_a_drill_completes_through_the_real_graph_and_scores_the_same_again(ros, trainer, capsys):
     demo = trainer("demo", "--task", "beans", "--level", "practice", "--seed", "5")
     assert ros.exit_code(demo.process, 240) == 0

@@ -26,7 +26,7 @@ class ArmWeight:
         self._compliance = compliance
 
     def apply(self) -> None:
-        """Set each servo's sag."""
+        """Set each servo's sag. A limp arm lies on its stops, or is held by its gears' friction."""
         angle, turns = 0.0, []
         for servo, zero in self._hinges:
             angle += (servo.shaft - zero) / _TICKS_PER_RADIAN
@@ -36,4 +36,5 @@ class ArmWeight:
             mass, to_centre, to_next = link
             torque += _GRAVITY * ((mass * to_centre + beyond * to_next) * turn).real
             beyond += mass
+            servo.is_resting |= not servo.torque
             servo.sag = torque * self._compliance * _TICKS_PER_RADIAN

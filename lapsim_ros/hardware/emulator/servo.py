@@ -36,12 +36,14 @@ class Servo(ABC):
         self.flag_causes = 0
         self.sag = 0.0  # ticks by which a steady load keeps it from its goal
         self.backlash = 0.0  # ticks of play in all between the motor and the shaft, which is sensed
+        self.is_resting = False  # something else bears its sag, until the motor takes the weight
         self.load = 0.0  # the share of its full torque that it needs to keep from falling
         self.has_sync_read = True
         self.jammed = False
         self.silent = False
         self.replies_to_drop = 0
         self.replies_to_corrupt = 0
+        self._rests_at, self._was_limp = shaft, True
         self._motor_lead = 0.0  # ticks by which the motor is ahead of the shaft, within the play
         self._set_factory_settings(servo_id, baud)
         self.power_cycle()
@@ -98,7 +100,10 @@ class Servo(ABC):
 
     def advance(self, seconds: float) -> None:
         """Let time pass."""
+        if self._was_limp:
+            self._rests_at = self.shaft
         self._run(seconds)
+        self._was_limp = not self.torque
         if self.load > self.drive and not self.jammed:
             self.shaft -= _FALLING_SPEED * seconds
 
@@ -138,13 +143,21 @@ class Servo(ABC):
         """Close in on a goal: at `top_speed` ticks a second while far, then exponentially."""
         if self.jammed or top_speed <= 0 or self.load > self.drive:
             return
-        play, loaded = self.backlash / 2, abs(self.sag) >= _SLIDING_SAG
         # A load takes up the play on its own side. Without one, the motor has to cross it.
-        lead = -math.copysign(play, self.sag) if loaded else self._motor_lead
-        error = goal + self.sag + self.forgotten_ticks - self._sense(self.shaft) - lead
+        is_loaded = abs(self.sag) >= _SLIDING_SAG
+        play, lead = (0.0, 0.0) if is_loaded else (self.backlash / 2, self._motor_lead)
+        droop = self.sag + math.copysign(self.backlash / 2 - play, self.sag)
+        end = self._hanging_from(goal + self.forgotten_ticks, droop)
+        error = end - self._sense(self.shaft) - lead
         cruise = min(seconds, max(0.0, abs(error) / top_speed - _LAG))
         left = (abs(error) - top_speed * cruise) * math.exp((cruise - seconds) / _LAG)
         direction = self._sense(1) - self._sense(0)
         travel = error - math.copysign(left, error)
-        self._motor_lead = lead if loaded else min(max(lead + travel, -play), play)
+        self._motor_lead = min(max(lead + travel, -play), play)
         self.shaft += direction * (lead + travel - self._motor_lead)
+
+    def _hanging_from(self, goal: float, droop: float) -> float:
+        """Return where the shaft ends up. The droop sets in as the goal leaves a resting place."""
+        away = abs(goal - self._sense(self._rests_at))
+        self.is_resting &= away < abs(droop)
+        return goal + (math.copysign(away, droop) if self.is_resting else droop)

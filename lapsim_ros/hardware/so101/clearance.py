@@ -1,6 +1,7 @@
 """How far an SO-101 arm is from the table and from its own base, in metres.
 
-The arm is a few discs in its plane, which cover the makers' meshes whatever the wrist's roll.
+Only the wrist and the gripper can reach either. They are spheres at the corners of the makers'
+meshes, and the base with the shoulder is a cylinder about the pan axis.
 """
 
 import cmath
@@ -9,35 +10,49 @@ from typing import NamedTuple
 
 from lapsim_ros.hardware.so101.kinematics import Angles, skeleton
 
-_ELBOW_RADIUS, _WRIST_RADIUS, _FINGER_RADIUS = 0.024, 0.026, 0.006
-# Along the roll axis from the wrist, how far the gripper stands out from that axis.
-_GRIPPER_OUTLINE = (0.06 + 0.036j, 0.1 + 0.042j, 0.16 + 0.011j)
+_WRIST_RADIUS, _CORNER_RADIUS = 0.026, 0.004
+# Each corner is along the roll axis + towards the moving jaw * 1j, and then to the side.
+_FIXED_CORNERS = (
+    (0.1655 - 0.01j, 0.0),
+    *(
+        (complex(along, across), side)
+        for along in (0.069, 0.098)
+        for across in (-0.033, 0.028)
+        for side in (-0.025, 0.021)
+    ),
+)
 _JAW_HINGE = 0.0845 + 0.0202j
-_CLOSED_JAW = 0.079 - 0.022j  # from its hinge to its end
-_BASE_RADIUS, _BASE_HEIGHT = 0.052, 0.13  # with the shoulder, which turns on it
+_JAW_CORNERS = (  # from its hinge, when closed
+    *((0.079 - 0.023j, 0.0), (0.059 - 0.007j, 0.0)),
+    *((0.005 + 0.009j, 0.022), (0.005 + 0.009j, -0.022)),
+)
+_JAW_UP = 0.04868  # the wrist's roll at which the jaw opens in the arm's plane
+_BASE_RADIUS, _BASE_HEIGHT = 0.052, 0.13
 
 
 class Clearance(NamedTuple):
-    """An arm's gaps. A negative one may be a touch."""
+    """The gaps of a part of an arm. A negative one may be a touch."""
 
     table: float
     base: float
 
 
-def clearance(angles: Angles, base_height: float) -> Clearance:
-    """Return the gaps of an arm whose base stands `base_height` above the table."""
-    elbow, wrist, _ = skeleton(angles)
-    jaw_end = _JAW_HINGE + _CLOSED_JAW * cmath.rect(1, angles.gripper)
+def clearances(angles: Angles, base_height: float) -> list[Clearance]:
+    """Return each sphere's gaps, for an arm whose base stands `base_height` above the table."""
+    wrist = skeleton(angles).wrist
     pointing = cmath.rect(1, angles.tilt - math.pi / 2)
-    hand = [(wrist, _WRIST_RADIUS)] + [
-        (wrist + pointing * either_side, _FINGER_RADIUS)
-        for point in (*_GRIPPER_OUTLINE, jaw_end)
-        for either_side in (point, point.conjugate())
+    rolled, opened = cmath.rect(1, angles.wrist_roll - _JAW_UP), cmath.rect(1, angles.gripper)
+    jaw = [(_JAW_HINGE + corner * opened, side) for corner, side in _JAW_CORNERS]
+    spheres = [(wrist, 0.0, _WRIST_RADIUS)]
+    for corner, side in (*_FIXED_CORNERS, *jaw):
+        across = complex(corner.imag, side) * rolled
+        in_plane = wrist + pointing * complex(corner.real, across.real)
+        spheres.append((in_plane, across.imag, _CORNER_RADIUS))
+    return [
+        Clearance(
+            table=base_height + centre.imag - radius,
+            base=max(math.hypot(centre.real, side) - _BASE_RADIUS, centre.imag - _BASE_HEIGHT)
+            - radius,
+        )
+        for centre, side, radius in spheres
     ]
-    lowest = min(centre.imag - radius for centre, radius in [*hand, (elbow, _ELBOW_RADIUS)])
-    nearest = min(_from_base(centre) - radius for centre, radius in hand)
-    return Clearance(table=base_height + lowest, base=nearest)
-
-
-def _from_base(point: complex) -> float:
-    return max(abs(point.real) - _BASE_RADIUS, point.imag - _BASE_HEIGHT)

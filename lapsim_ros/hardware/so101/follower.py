@@ -93,7 +93,8 @@ class ArmFollower(Follower):
         neutral = description.neutral(self._side)
         end = inside_workspace(description, tool_end(description, self._side, neutral))
         first = self._angles_at(description, end, neutral)
-        if (way := plan_approach(self._angles, first, self._placement.base_height)) is None:
+        way = plan_approach(self.joints, self._angles, first, self._placement.base_height)
+        if way is None:
             raise RigError(
                 f"the {self._side} arm has no safe way to its first pose from where it lies; "
                 "fold it into its rest pose by hand, or lift its gripper clear of table and base"

@@ -10,14 +10,15 @@ from lapsim_ros.core.types.basics import Point, clip
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.driver import RigError
 from lapsim_ros.hardware.rig import RigJoint
-from lapsim_ros.hardware.so101.clearance import Clearance, clearance
-from lapsim_ros.hardware.so101.kinematics import Angles
+from lapsim_ros.hardware.so101.clearance import Clearance, clearances
+from lapsim_ros.hardware.so101.kinematics import Angles, skeleton
 from lapsim_ros.hardware.so101.placement import Placement
 
 # m; these are for sag, backlash and a calibration that is a little off.
 LEAST_CLEARANCE = Clearance(table=0.02, base=0.01)
 _OVERHANG = 0.003  # m; open jaws let the tool's end pass the workspace's walls
 _FROM_THE_STOPS = math.radians(2)
+_ROLLS = [math.radians(degrees) for degrees in range(0, 360, 15)]
 _SAMPLES = 7  # along each edge; the joints' extremes between them are within that margin
 
 
@@ -42,7 +43,14 @@ def check_workspace(
 
 
 def _too_near(poses: Sequence[Angles], placement: Placement) -> str:
-    table, base = map(min, zip(*(clearance(p, placement.base_height) for p in poses), strict=True))
+    # The tilt is the same everywhere, so the nearest column of points has the least of both gaps.
+    column = sorted(poses, key=lambda pose: skeleton(pose).fingertip.real)[:_SAMPLES]
+    gaps = [
+        gap
+        for pose, roll in itertools.product(column, _ROLLS)
+        for gap in clearances(pose._replace(wrist_roll=roll), placement.base_height)
+    ]
+    table, base = min(gap.table for gap in gaps), min(gap.base for gap in gaps)
     if table < LEAST_CLEARANCE.table:
         return (
             f"its gripper would be {_millimetres(LEAST_CLEARANCE.table - table)} too near the "
