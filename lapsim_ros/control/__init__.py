@@ -1,1 +1,1 @@
-"""From hands, keys or a gamepad to 0..1 commands."""
+"""From hands, keys, a gamepad or a leader arm to 0..1 commands."""

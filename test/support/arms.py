@@ -21,7 +21,7 @@ PAN, LIFT, ELBOW, WRIST, _, _ = IDS
 ON_THE_TABLE = asdict(Placement())
 FLAWLESS = {"emulated_backlash": 0, "emulated_sag": 0}
 # What 0.87 degrees of play leave at the tool, which must not be out by more; rad and m.
-_PLAY = Joints(yaw=0.01, pitch=0.01, insertion=0.002, roll=0.02, jaw=0.02)
+_PLAY = Joints(yaw=0.01, pitch=0.01, insertion=0.0015, roll=0.02, jaw=0.02)
 
 
 def arms(joints=None, tool=None, sides=tuple(Side), **top):

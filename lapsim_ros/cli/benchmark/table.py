@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lapsim_ros.hardware.families import EMULATED_RIGS
 
-_RATES = {"so101": "two emulated SO-101 arms, Hz on both ports"}
+_RATES = {"so101": "emulated SO-101 arms, Hz on both ports"}
 _STAGES = {
     "frame_to_hands": "capture to hands",
     "hands_to_command": "hands to command",

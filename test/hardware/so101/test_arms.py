@@ -66,7 +66,7 @@ def test_a_folded_arm_rises_slowly_to_its_first_pose_and_then_follows(one_arm, t
     assert "the left arm is moving to the first pose" in bench.state.reason
 
     bench.enable()
-    assert bench.pose == bench.near(NEUTRAL)
+    assert twin.scene.left.measured == bench.near(NEUTRAL)
     trail = bench.trails[LEFT]
     gaps = [least_gaps(angles, bench.rig.arms[LEFT])[0] for angles in trail]
     assert min(gaps) > min(gaps[0], 0.02) - 0.0005
@@ -78,8 +78,7 @@ def test_a_folded_arm_rises_slowly_to_its_first_pose_and_then_follows(one_arm, t
 
     twin.target = AWAY
     bench.run(2.0)
-    assert bench.pose == bench.near(AWAY)
-    assert twin.scene.left.measured == approx(tuple(bench.pose), abs=2 * TICK)
+    assert twin.scene.left.measured == bench.near(AWAY)
 
 
 def test_the_approach_waits_while_the_simulator_is_silent(one_arm):
