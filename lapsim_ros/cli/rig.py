@@ -21,6 +21,7 @@ from lapsim_ros.hardware.rig_calibration import RigCalibration, rig_file_text
 from lapsim_ros.hardware.rig_check import check_rig
 from lapsim_ros.hardware.rig_file import check_bandwidth, check_baud, check_new_file, load_rig
 from lapsim_ros.hardware.servo_setup import jog, readdress
+from lapsim_ros.hardware.so101.joints import refuse_arm
 from lapsim_ros.runtime.plan import Plan, make_plan, shipped_or_own
 
 _USUAL_BAUD = 1_000_000
@@ -121,9 +122,9 @@ def _calibrate(arguments: argparse.Namespace) -> None:
             )
         for servo_id in ids:
             bus.model_name(servo_id)
-        calibration = RigCalibration(bus, ids, _ask, print)
-        calibration.refuse_lerobot_arm()
+        refuse_arm(bus, ids)
         _ask(_TORQUE_OFF_PROMPT)
+        calibration = RigCalibration(bus, ids, _ask, print)
         calibration.prepare()
         tools = {}
         for side in sides:  # saved one by one, so that giving up on the second loses only that
@@ -146,7 +147,7 @@ def _check(arguments: argparse.Namespace) -> None:
         for line in check_rig(rig, driver, settings.box.describe(settings.grasp)):
             print(line, flush=True)
     _refuse_if_stopped(rig)
-    print("The rig can be enabled.")
+    print("The leaders can steer." if rig.leads else "The rig can be enabled.")
 
 
 def _home(arguments: argparse.Namespace) -> None:
@@ -185,9 +186,15 @@ def _jog(arguments: argparse.Namespace) -> None:
 
 def _release(arguments: argparse.Namespace) -> None:
     """Switch every servo's torque off. Support the tools first."""
-    rig = _servo_rig(arguments.file)
-    with open_servos(rig, configure=False) as driver:
-        driver.release(rig.joints)
+    errors = []
+    for part in _servo_rig(arguments.file).by_port():  # one that is lost must not keep the other
+        try:
+            with open_servos(part, configure=False) as driver:
+                driver.release(part.joints)
+        except LapsimError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
     print("Torque is off.")
 
 

@@ -10,7 +10,7 @@ from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.user_path import user_path
 from lapsim_ros.hardware.connect import open_servos
-from lapsim_ros.hardware.rig_file import check_new_file, parse_rig
+from lapsim_ros.hardware.rig_file import FOLLOWER, LEADER, check_new_file, parse_rig
 from lapsim_ros.hardware.so101.lerobot_import import arm_section, read_calibration, rig_file_text
 
 
@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{side}", metavar="JSON", type=Path, help=calibration)
         port = "that arm's serial device, or 'emulated'"
         parser.add_argument(f"--{side}-port", metavar="PORT", help=port)
+    parser.add_argument(
+        "--role", choices=(FOLLOWER, LEADER), default=FOLLOWER, help="default: %(default)s"
+    )
 
 
 def import_arms(arguments: argparse.Namespace) -> None:
@@ -31,7 +34,8 @@ def import_arms(arguments: argparse.Namespace) -> None:
         {
             side: arm_section(port, read_calibration(file))
             for side, (file, port) in _given_arms(arguments).items()
-        }
+        },
+        arguments.role,
     )
     rig = parse_rig(yaml.safe_load(text))
     calibrations = {tuple(joint.calibration for joint in rig.joints_of(side)) for side in rig.tools}

@@ -9,5 +9,5 @@ from lapsim_ros.core.parameters import param
 class LeaderSettings:
     """Which leader arms steer, and how finely."""
 
-    file: str = param("", "The leader arms' file, as `lapsim rig import` writes it")
+    file: str = param("", "The leader arms' file, from `lapsim rig import --role leader`")
     scale: float = param(0.5, "How far a tool's end moves for its leader's", low=0.05, high=2.0)

@@ -13,7 +13,7 @@ from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.hardware.driver import Driver, Reading, RigError, positions
 from lapsim_ros.hardware.follower import Follower
-from lapsim_ros.hardware.mechanism import mechanisms
+from lapsim_ros.hardware.mechanism import mechanisms, start_followers
 from lapsim_ros.hardware.monitor import Monitor
 from lapsim_ros.hardware.rig import Rig
 from lapsim_ros.hardware.sag import SagCompensation
@@ -159,7 +159,7 @@ class Bridge:
             return BridgeState.DISABLED, str(self._why_disabled), self._why_disabled.joint
         if moving := [side for side, follower in self._followers.items() if follower.approaching]:
             arms = "both arms are" if len(moving) > 1 else f"the {moving[0]} arm is"
-            return BridgeState.ENABLED, f"{arms} moving to the first pose; stand clear", ""
+            return BridgeState.ENABLED, f"{arms} moving into place; stand clear", ""
         if not all(follower.following for follower in self._followers.values()):
             return BridgeState.HOLDING, self._why_holding, ""
         for follower in self._followers.values():
@@ -199,7 +199,11 @@ class Bridge:
         try:
             if objection := self.setpoints.objection(now) or self._driver.objection():
                 raise RigError(objection)
-            followers = self._new_followers()
+            description = self.setpoints.description
+            assert description is not None  # or the setpoints would have objected
+            followers = start_followers(
+                self._mechanisms, self._monitor, self._readings, description
+            )
         except RigError as error:
             self._why_disabled = error
             return Reply(False, str(error))
@@ -212,18 +216,6 @@ class Bridge:
             return Reply(False, str(error))
         self._why_holding = _MEETING
         return Reply(True, "enabled")
-
-    def _new_followers(self) -> dict[Side, Follower]:
-        """Return followers that start where the tools stand, or raise `RigError`."""
-        description = self.setpoints.description
-        assert description is not None  # or the setpoints would have objected
-        for mechanism in self._mechanisms.values():
-            mechanism.check_reach(description)
-        self._monitor.check_ready(self._readings)
-        return {
-            side: mechanism.follower(positions(mechanism.joints, self._readings), description)
-            for side, mechanism in self._mechanisms.items()
-        }
 
     def _drive(self, now: float, seconds: float) -> None:
         keeps_up = self._monitor.check_driven(self._readings, goals := self._goals(), seconds)
@@ -256,6 +248,7 @@ class Bridge:
             return
         with suppress(RigError):  # the next cycle will find the same, and latch it
             self._read()
+        self._sag.stop(goals, self._readings, self._fault.joint if self._fault else "")
         for joint in self._rig.joints:
             if reading := self._readings.get(joint.name):
                 goal = goals[joint.name]
@@ -264,7 +257,6 @@ class Bridge:
                 highest = min(goal + joint.max_error, max(goal, joint.high))
                 highest = goal if joint.grips else highest
                 goals[joint.name] = min(max(reading.position, lowest), highest)
-        self._sag.stop_pushing()
         with suppress(RigError):
             self._driver.write(self._sag.lifted(goals))
 

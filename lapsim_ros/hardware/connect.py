@@ -34,6 +34,8 @@ def open_servos(
 
     Emulated direct tools start at their known pose or, with `ready`, homed and at neutral.
     """
+    if configure:
+        rig.refuse_leaders()
     with ExitStack() as stack:
         ports, emulated = [], []
         for part in rig.by_port():

@@ -1,11 +1,13 @@
 """How a tool's joints in a rig stand for its pose: directly, or through an arm's kinematics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.hardware import driver
 from lapsim_ros.hardware.follower import DirectFollower, Follower
+from lapsim_ros.hardware.monitor import Monitor
 from lapsim_ros.hardware.rig import Rig, RigJoint
 from lapsim_ros.hardware.so101.mechanism import ArmMechanism
 
@@ -50,4 +52,20 @@ def mechanisms(rig: Rig) -> dict[Side, Mechanism]:
         if side in rig.arms
         else DirectMechanism(rig.joints_of(side))
         for side in rig.tools
+    }
+
+
+def start_followers(
+    tools: Mapping[Side, Mechanism],
+    monitor: Monitor,
+    readings: Mapping[str, driver.Reading],
+    description: Description,
+) -> dict[Side, Follower]:
+    """Return followers that start where the tools stand; raise `RigError` if they must not."""
+    for mechanism in tools.values():
+        mechanism.check_reach(description)
+    monitor.check_ready(readings)
+    return {
+        side: mechanism.follower(driver.positions(mechanism.joints, readings), description)
+        for side, mechanism in tools.items()
     }

@@ -55,8 +55,9 @@ class Monitor:
             self._behind_for[joint.name] = behind_for
             blocked_for = self._blocked_for(joint, reading.position, error, seconds)
             if behind_for >= LAG_LIMIT or blocked_for >= BLOCKED_LIMIT:
+                lighten = "lighten the arm, " if joint.sags else ""
                 raise RigError(
-                    f"has a following error of {error:.3f} {joint.unit}; free it, "
+                    f"has a following error of {error:.3f} {joint.unit}; free it, {lighten}"
                     "lower its max_speed or raise its max_torque",
                     joint.name,
                 )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.hardware.so101.placement import Placement
 
@@ -118,6 +119,7 @@ class Rig:
     emulation: Mapping[Side, Emulation] = field(default_factory=dict)
     baud: int = 1_000_000
     release_at_exit: bool = False
+    leads: bool = False  # they are leader arms, which must never get torque
     ros: RosTopics | None = None
 
     @property
@@ -134,6 +136,11 @@ class Rig:
         """The serial ports that are not emulated."""
         ports = (part.port for part in self.by_port())
         return tuple(port for port in ports if port not in ("", EMULATED_PORT))
+
+    def refuse_leaders(self) -> None:
+        """Raise `LapsimError` if these servos are not to be driven."""
+        if self.leads:
+            raise LapsimError("these are leader arms, which get no torque; give them to --leaders")
 
     def by_port(self) -> list["Rig"]:
         """Return the part on each bus. An emulated arm has one to itself, as a real one does."""

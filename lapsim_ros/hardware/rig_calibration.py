@@ -12,7 +12,6 @@ from lapsim_ros.hardware.bus import ServoBus
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, unit_of
 from lapsim_ros.hardware.rig_file import FORMAT_VERSION
 from lapsim_ros.hardware.servo_driver import store_settings
-from lapsim_ros.hardware.so101.joints import MODEL
 
 # Shows a prompt and returns the line typed, calling its second argument all the while.
 Ask = Callable[[str, Callable[[], None]], str]
@@ -27,7 +26,6 @@ _POSES = {  # the known pose, and which way is positive
 }
 _FIRST_SPEEDS = Joints(yaw=0.3, pitch=0.3, insertion=0.02, roll=1.0, jaw=1.0)  # cautious ones
 _FIRST_TORQUE = 0.5
-_ARM_IDS = [1, 2, 3, 4, 5, 6]
 _LEAST_TRAVEL = 40  # ticks; less may be backlash
 _LEAST_SPAN = 0.002  # rad or m
 
@@ -44,17 +42,6 @@ class RigCalibration:
         self._tell = tell
         self._ticks: dict[int, int] = {}  # counted on past the ends of a turn
         self._swept: dict[int, tuple[int, int]] = {}
-
-    def refuse_lerobot_arm(self) -> None:
-        """Refuse the servos of an SO-101, whose calibration `prepare` would overwrite."""
-        bus = self._bus
-        if self._free != _ARM_IDS or bus.model_name(_ARM_IDS[0]) != MODEL:
-            return
-        if any(map(bus.tick_setting, _ARM_IDS)):
-            raise LapsimError(
-                "these six servos hold LeRobot's calibration, which this would overwrite; "
-                "use 'lapsim rig import' for an SO-101, or connect only a direct tool's five"
-            )
 
     def prepare(self) -> None:
         """Switch torque off, and make every servo count its ticks as it will in the trainer."""

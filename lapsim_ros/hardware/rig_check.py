@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.driver import Driver, Reading, positions
-from lapsim_ros.hardware.mechanism import mechanisms
+from lapsim_ros.hardware.mechanism import mechanisms, start_followers
 from lapsim_ros.hardware.monitor import Monitor
 from lapsim_ros.hardware.rig import Rig, RigJoint
 from lapsim_ros.hardware.so101.kinematics import Angles, fingertip
@@ -24,10 +24,8 @@ def check_rig(rig: Rig, driver: Driver, description: Description) -> Iterator[st
                 f"table, {1000 * ahead:z.0f} mm ahead of the pan axis and "
                 f"{1000 * abs(left):.0f} mm to the arm's {'left' if left > 0 else 'right'}."
             )
-    for mechanism in mechanisms(rig).values():
-        mechanism.check_reach(description)
-        Monitor(mechanism.joints, driver.silence_hint).check_ready(readings)
-        mechanism.follower(positions(mechanism.joints, readings), description)
+    if not rig.leads:
+        start_followers(mechanisms(rig), monitor, readings, description)
 
 
 def _joint_line(joint: RigJoint, reading: Reading) -> str:

@@ -9,7 +9,7 @@ from lapsim_ros.core.parameters import build, parameters
 T = TypeVar("T")
 
 _OPTIONAL = {
-    *("rate", "baud", "torque_at_exit", "command_order"),
+    *("rate", "baud", "torque_at_exit", "role", "command_order"),
     *("port", "mechanism", "emulated_backlash", "emulated_sag"),
     *("board", "base_height", "tilt", "facing"),
     *("max_error", "multi_turn", "offset", "scale", "angle_offset"),

@@ -32,6 +32,7 @@ from lapsim_ros.hardware.so101.placement import Placement
 
 FORMAT_VERSION = 1
 DIRECT, SO101 = "direct", "so101"
+FOLLOWER, LEADER = "follower", "leader"
 _DRIVERS = (*FAMILIES, ROS_DRIVER)
 _LOWEST_RATE = 20.0  # Hz; any slower, and a rig could not be held within 200 ms
 _FASTEST_INSERTION = 0.5  # m/s; more is a slip of the unit
@@ -48,6 +49,7 @@ class _BusSection(_RigSection):
     port: str = param("", "The serial device, or 'emulated'")
     baud: int = param(1_000_000, "The bus's speed", unit="baud")
     torque_at_exit: str = param("hold", "What the servos do at exit", choices=("hold", "release"))
+    role: str = param(FOLLOWER, "Whether it is driven, or steers", choices=(FOLLOWER, LEADER))
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,7 @@ def _bus_rig(driver: str, entries: Mapping[str, Any], tools: Mapping[Side, Any])
         emulation=emulation,
         baud=top.baud,
         release_at_exit=top.torque_at_exit == "release",
+        leads=top.role == LEADER,
     )
     for part in rig.by_port():
         if part.arms and len(part.tools) > 1:

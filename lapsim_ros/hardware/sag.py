@@ -12,7 +12,7 @@ from lapsim_ros.core.types.basics import clip
 from lapsim_ros.hardware.driver import Reading
 from lapsim_ros.hardware.rig import RigJoint
 
-MOST_LIFT = 0.06  # rad
+_MOST_LIFT = 0.08  # rad
 _GAIN = 3.0  # of the error, each second
 _DEADBAND = 0.002  # rad; just over a tick
 _HOLDING_DEADBAND = 0.012  # rad; an arm that holds is left still, unless it has really dropped
@@ -37,7 +37,7 @@ class SagCompensation:
             if joint.sags:
                 reading = readings[joint.name]
                 held = reading.goal if reading.torque else None
-                lift = 0.0 if held is None else clip(reading.position - held, 0.0, MOST_LIFT)
+                lift = 0.0 if held is None else clip(reading.position - held, 0.0, _MOST_LIFT)
                 self._lifts[joint] = _Lift(lift, lift, reading.position)
 
     def learn(
@@ -58,12 +58,22 @@ class SagCompensation:
             if abs(error) <= 2 * _DEADBAND:
                 lift.needed = lift.now
             if abs(error) > (_HOLDING_DEADBAND if holding else _DEADBAND):
-                lift.now = clip(lift.now + _GAIN * seconds * error, 0.0, MOST_LIFT)
+                lift.now = clip(lift.now + _GAIN * seconds * error, 0.0, _MOST_LIFT)
 
-    def stop_pushing(self) -> None:
-        """Forget what a jam has added, and keep what bears the weight."""
-        for lift in self._lifts.values():
-            lift.now = lift.needed
+    def stop(
+        self, goals: Mapping[str, float], readings: Mapping[str, Reading], at_fault: str
+    ) -> None:
+        """Keep the lift that bears the weight, for goals that are about to become the positions.
+
+        What a jam has added is forgotten. A joint that has yet to learn its lift keeps all that it
+        gives way by, or it would sink by that again.
+        """
+        for joint, lift in self._lifts.items():
+            if lift.needed > _DEADBAND or joint.name == at_fault or joint.name not in readings:
+                lift.now = lift.needed
+            else:
+                error = readings[joint.name].position - goals[joint.name]
+                lift.now = clip(lift.now + error, 0.0, _MOST_LIFT)
 
     def lifted(self, goals: Mapping[str, float]) -> dict[str, float]:
         """Return what to send to the servos, inside their ranges."""

@@ -7,6 +7,7 @@ from lapsim_ros.hardware.bus import NO_ANSWER, ServoBus, ServoError, ServoStatus
 from lapsim_ros.hardware.driver import Reading, RigError
 from lapsim_ros.hardware.grip import GripMonitor
 from lapsim_ros.hardware.rig import TICKS_PER_TURN, Rig, RigJoint, StoredCalibration
+from lapsim_ros.hardware.so101.joints import refuse_arm
 
 SILENCE_HINT = "check its power and cable"
 _HOMING_TOLERANCE = TICKS_PER_TURN // 4  # ticks; any further, and the turn is a guess
@@ -29,6 +30,7 @@ class ServoDriver:
         """Check that each servo fits the rig file."""
         self.warnings = []
         with self._naming_joints():
+            refuse_arm(self._bus, [joint.id for joint in self.joints if not joint.calibration])
             for joint in self.joints:
                 self._bus.model_name(joint.id, joint.model)
                 if joint.calibration:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.types.basics import clip
 from lapsim_ros.hardware.bus import ServoBus, ServoError
 from lapsim_ros.hardware.driver import Driver, Reading, RigError, positions
 from lapsim_ros.hardware.follower import SLOW
@@ -16,6 +17,7 @@ from lapsim_ros.hardware.so101.kinematics import Angles
 
 _JOG_PERIOD = 0.02  # s
 _SETTLING_CYCLES = 15
+_SAG_CYCLES = 50  # in which an arm makes up for its sag
 _STORING_TIME = 0.1  # s
 
 
@@ -43,44 +45,49 @@ def readdress(bus: ServoBus, servo_id: int, new_id: int, new_baud: int) -> None:
 
 
 def jog(rig: Rig, driver: Driver, joint: RigJoint, distance: float) -> tuple[float, float]:
-    """Move one joint slowly, with the bridge's checks. Return where it was, and where it is."""
-    monitor = Monitor([joint], driver.silence_hint)
+    """Move one joint slowly, with the bridge's checks. Return where it was, and where it is.
+
+    The other joints of an arm hold meanwhile, or it could fold up.
+    """
+    joints = rig.joints_of(joint.side) if joint.side in rig.arms else (joint,)
+    monitor = Monitor(joints, driver.silence_hint)
     monitor.check_ready(readings := driver.read())
-    start = goal = position = readings[joint.name].position
-    end = start + distance
-    if not joint.low <= end <= joint.high:
-        raise RigError(
-            f"is at {start:.3f} {joint.unit}, and {end:.3f} is outside its range of "
-            f"{joint.low:g} to {joint.high:g}; move it less, and mind the unit",
-            joint.name,
-        )
-    if joint.side in rig.arms:
-        Monitor(rig.joints_of(joint.side), driver.silence_hint).check_sound(readings)
-        _check_clearance(rig, joint, end, readings)
-    sag = SagCompensation([joint], readings)
-    driver.engage(sag.lifted({joint.name: start}))
+    goals = {each.name: readings[each.name].position for each in joints}
+    start = position = goals[joint.name]
+    _check_jog(rig, joint, end := start + distance, readings)
+    sag = SagCompensation(joints, readings)
+    driver.engage(sag.lifted(goals))
     step, cycles_at_end = SLOW * joint.max_speed * _JOG_PERIOD, 0
     try:
-        while cycles_at_end < _SETTLING_CYCLES:
+        while cycles_at_end < (_SAG_CYCLES if joint.side in rig.arms else _SETTLING_CYCLES):
             time.sleep(_JOG_PERIOD)
             monitor.check_alive(readings := driver.read(), _JOG_PERIOD)
-            keeps_up = monitor.check_driven(readings, {joint.name: goal}, _JOG_PERIOD)
+            keeps_up = monitor.check_driven(readings, goals, _JOG_PERIOD)
+            sag.learn(goals, readings, _JOG_PERIOD, holding=False)
             if joint.name in readings:
                 position = readings[joint.name].position
             if joint.name in readings and keeps_up:
-                goal = min(max(end, goal - step), goal + step)
-                cycles_at_end += goal == end
-                driver.write(sag.lifted({joint.name: goal}))
-    except (RigError, KeyboardInterrupt):
-        with suppress(RigError):
-            driver.write(sag.lifted({joint.name: joint.clamp(position)}))  # stop pushing
+                goals[joint.name] = clip(end, goals[joint.name] - step, goals[joint.name] + step)
+                cycles_at_end += goals[joint.name] == end
+                driver.write(sag.lifted(goals))
+    except (RigError, KeyboardInterrupt) as error:
+        sag.stop(goals, readings, error.joint if isinstance(error, RigError) else "")
+        stands = {name: readings[name].position for name in goals if name in readings}
+        with suppress(RigError):  # stop pushing
+            driver.write(sag.lifted(goals | stands | {joint.name: joint.clamp(position)}))
         raise
     return start, position
 
 
-def _check_clearance(
-    rig: Rig, joint: RigJoint, end: float, readings: Mapping[str, Reading]
-) -> None:
+def _check_jog(rig: Rig, joint: RigJoint, end: float, readings: Mapping[str, Reading]) -> None:
+    if not joint.low <= end <= joint.high:
+        raise RigError(
+            f"is at {readings[joint.name].position:.3f} {joint.unit}, and {end:.3f} is outside its "
+            f"range of {joint.low:g} to {joint.high:g}; move it less, and mind the unit",
+            joint.name,
+        )
+    if joint.side not in rig.arms:
+        return
     angles = Angles(*positions(rig.joints_of(joint.side), readings))
     way = angles, angles._replace(**{joint.axis: end})
     if not is_safe(way, rig.arms[joint.side].base_height):

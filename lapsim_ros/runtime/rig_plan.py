@@ -18,6 +18,8 @@ def check_hardware(settings: Mapping[str, Any]) -> None:
     if "servo_bridge" not in settings:
         return
     rig = load_rig(Path(file := settings["servo_bridge"].rig))
+    with prefix_errors(file):
+        rig.refuse_leaders()
     if shared := {*map(os.path.realpath, leaders)} & {*map(os.path.realpath, rig.devices)}:
         raise LapsimError(
             f"--leaders and --rig both name the port {min(shared)}; "

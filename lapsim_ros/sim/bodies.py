@@ -159,6 +159,13 @@ class Bodies:
         self.data.qvel[_TOOLS + 6 * body :][:6] = 0.0
         self._just_put.add(body)
 
+    def put_tool(self, side: Side, pose: Joints) -> None:
+        """Set a tool and its servos' targets still in a pose, whatever lies in between."""
+        joints = slice(_FIRST[side], _FIRST[side] + mjcf.TOOL_COORDINATES)
+        self.data.qpos[joints] = self.data.act[joints] = mjcf.coordinates(pose)
+        self.data.qvel[joints] = 0.0
+        self.tools[side] = pose
+
     def tie(self, body: int, wanted: Pose, side: Side | None, tool: Joints | None) -> None:
         """Pull a body to a pose: that which it has when a tool stands at `tool`, or a fixed one."""
         position, attitude = wanted

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from lapsim_ros.core.geometry.fit import is_within_reach
+from lapsim_ros.core.geometry.kinematics import tip_point
 from lapsim_ros.core.types.basics import NO_INDEX, Joints, Point, Side
 from lapsim_ros.core.types.objects import BodyState, DeformableState, ObjectStates, Touch
 from lapsim_ros.core.types.scene import Contact, Obstacle, Plant
@@ -21,6 +22,7 @@ StepHook = Callable[[Any, Any, float], Iterable[DeformableState] | None]
 # How far a servo's target may run ahead of a tool that is stuck; rad and m. Any more, and the
 # tool would whip across the box on coming free.
 _WIND_UP = Joints(0.025, 0.025, 0.004, 0.15, math.inf)
+_CAUGHT = 0.01  # m from a rig's tip, at which its simulated tool is caught on something
 _OPENING_FORCE = 0.3  # N; little, so that jaws opening against an obstacle do not shove the tool
 _AT_REST = 0.005  # m/s
 _SETTLING_SECONDS = 0.1
@@ -39,14 +41,25 @@ class Dynamics:
         self._grasp = grasp
         self._radii = list(radii)
         self._targets = dict(bodies.start_poses)
+        self._has_freed_tool = False
         self._still_seconds = [0.0] * len(bodies.names)
 
     @property
     def jaws_relieved(self) -> bool:
-        """Whether a jaw has had to slip, or to be held at its end stop."""
-        return self._bodies.jaws_relieved
+        """Whether a jaw has had to slip, be held at its end stop, or be freed with its tool."""
+        return self._bodies.jaws_relieved or self._has_freed_tool
+
+    def _free_if_caught(self, side: Side, pose: Joints) -> None:
+        """Bring a tool to its rig. Two arms can pass where their tools hook on each other."""
+        tips = (tip_point(self._description, side, at) for at in (self._bodies.tools[side], pose))
+        if math.dist(*tips) > _CAUGHT:
+            self._bodies.put_tool(side, pose)
+            self._targets[side], self._has_freed_tool = pose, True
 
     def _drive(self, drives: Mapping[Side, Drive], inputs: StepInputs) -> None:
+        for side, drive in drives.items():
+            if drive.resumes:
+                self._free_if_caught(side, drive.pose)
         seconds = inputs.physics_steps * TIMESTEP
         most = Joints(*(rate * seconds for rate in inputs.max_rates))
         poses = {

@@ -58,6 +58,7 @@ class Drive(NamedTuple):
 
     pose: Joints
     opening: float
+    resumes: bool = False  # it is a rig that begins to follow, after moves that nothing checked
 
 
 class Load(NamedTuple):

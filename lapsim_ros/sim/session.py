@@ -47,6 +47,7 @@ class Session:
         self._step = 0
         self._resolved = {side: Resolution(description.neutral(side)) for side in Side}
         self._rig_poses = {side: description.neutral(side) for side in self._rigs}
+        self._following: set[Side] = set()  # the rigs that did when motion was last allowed
         self._has_moved = False
         self._start_attempt(NO_REFEREE)
 
@@ -81,7 +82,13 @@ class Session:
             for side in Side:
                 send(side, self.setpoint(side))
         if inputs.directive.motion_allowed:
-            drives = {side: Drive(self._felt_pose(side), self._opening(side)) for side in Side}
+            following = {side for side in self._rigs if _follows(inputs, side)}
+            resuming = following - self._following if self._relieve_jaws else set()
+            self._following = following
+            drives = {
+                side: Drive(self._felt_pose(side), self._opening(side), side in resuming)
+                for side in Side
+            }
             self._openings = {side: drive.opening for side, drive in drives.items()}
             self._mechanics.step(drives, inputs)
             self._reading = self._mechanics.read()

@@ -102,6 +102,8 @@ _GAMEPAD_HELP = (
     ("RB", Action.SPEED.value),
     ("Start, Back", "Pause, retry"),
 )
+_LEADER_HELP = (("Handles", "Move and roll each tool's tip"), ("Triggers", "Close the jaws"))
+_DEVICE_HELP = {"gamepad": ("Gamepad", _GAMEPAD_HELP), "leader": ("Leader arms", _LEADER_HELP)}
 _CAPS = {"escape": "Esc", "return": "Enter"}
 
 
@@ -149,7 +151,7 @@ def steering_keys(steering: str) -> tuple[tuple[str, Rows], ...]:
     """Return the keys or buttons that move the tools under an input, under their headings."""
     if steering == "keyboard":
         return tuple((f"{side.title()} tool", _motion_rows(side)) for side in Side)
-    return (("Gamepad", _GAMEPAD_HELP),) if steering == "gamepad" else ()
+    return (_DEVICE_HELP[steering],) if steering in _DEVICE_HELP else ()
 
 
 def _task_keys(situation: Situation) -> dict[str, Action]:

@@ -11,7 +11,7 @@ from lapsim_ros.hardware.emulated_rig import REST
 from lapsim_ros.hardware.feetech import driver as feetech
 from lapsim_ros.hardware.rig_file import load_rig
 from support.arms import ArmBench, write_calibration
-from support.rig import shipped
+from support.rig import left_tool, shipped, write_rig
 
 LEFT, RIGHT = Side
 
@@ -111,11 +111,31 @@ def test_a_jog_keeps_the_gripper_off_the_table(lab):
     )
     assert lab.torques == {False}
     lab.job("jog", "arms.yaml", "left_wrist_flex", "--by=-0.05")
-    assert lab.angles().wrist_flex == pytest.approx(REST.wrist_flex - 0.05, abs=0.02)
+    assert lab.angles() == pytest.approx(REST._replace(wrist_flex=0.9)[:], abs=0.015)
+    assert set(lab.servos.look("torque").values()) == {True}
+
+    lab.arms[RIGHT].unplug()
+    assert "does not exist" in lab.job("release", "arms.yaml", code=2)
+    assert lab.torques == {False}
+
+
+def test_leaders_are_checked_but_never_jogged(lab):
+    lab.import_arms(role="leader")
+    assert "The leaders can steer" in lab.job("check", "arms.yaml")
+    assert "no torque" in lab.job("jog", "arms.yaml", "left_gripper", "--by=0.1", code=2)
+
+
+def test_a_direct_tools_file_leaves_an_arms_servos_alone(lab, tmp_path):
+    entries = left_tool("feetech", port=lab.servos.port)
+    for joint in entries["left"].values():
+        del joint["position_offset"]
+    file = write_rig(tmp_path, entries)
+    assert "leads to an SO-101" in lab.job("jog", file, "left_yaw", "--by=0.01", code=2)
+    assert not any(lab.servos.look("written").values())
 
 
 def test_calibrating_by_hand_leaves_an_arms_servos_alone(lab, monkeypatch):
-    monkeypatch.setattr(feetech.FeetechBus, "scan", lambda _: iter(range(1, 7)))
+    monkeypatch.setattr(feetech.FeetechBus, "scan", lambda _: iter(range(1, 6)))  # a loose gripper
     words = ("--driver=feetech", "--port", lab.servos.port, "--tools=left")
     assert "use 'lapsim rig import'" in lab.job("calibrate", "new.yaml", *words, code=2)
     assert not any(lab.servos.look("written").values())

@@ -58,7 +58,7 @@ def _patient_port(monkeypatch):
 
 @pytest.fixture
 def leaders(tmp_path):
-    with Leaders(tmp_path, arms()) as bench:
+    with Leaders(tmp_path, arms(role="leader")) as bench:
         settings = SimulatorSettings(grasp="snap", referee_timeout=0)
         bench.scheduler.add("simulator", SimulatorNode, settings)
         yield bench.lead(bench.scheduler)
@@ -85,6 +85,15 @@ def test_the_clutch_frees_the_leader_and_keeps_the_jaws_shut(leaders):
     leaders.run(0.3)
     assert (leaders.moved(), leaders.scenes[-1].left.command.jaw) == ([0, 0, -10], 0.0)
     assert leaders.hold(right=0.03, up=0.04).moved() == [-10, 0, -10]
+
+
+def test_the_roll_goes_on_where_the_encoders_turn_ends(leaders):
+    clutch = leaders.probe.publisher(topics.CLUTCH)
+    clutch.publish(Bool(True))
+    leaders.hold(roll=3.0)
+    clutch.publish(Bool(False))
+    leaders.run(0.1)
+    assert leaders.hold(roll=3.3).scenes[-1].left.setpoint.roll == approx(0.3, abs=0.01)
 
 
 def test_a_pause_and_a_retry_make_no_tool_leap(leaders):
@@ -122,7 +131,7 @@ def test_one_leader_steers_one_follower_only_from_when_it_follows(tmp_path):
     (tmp_path / "leaders").mkdir()
     with (
         ArmBench(tmp_path, arms(sides=[LEFT])) as follower,
-        Leaders(tmp_path / "leaders", arms(sides=[LEFT])) as leader,
+        Leaders(tmp_path / "leaders", arms(sides=[LEFT], role="leader")) as leader,
     ):
         leader.lead(follower.start(Twin).scheduler).hold(right=-0.06)
         start = tool_end(DESCRIPTION, LEFT, follower.pose)
@@ -139,11 +148,15 @@ def test_one_leader_steers_one_follower_only_from_when_it_follows(tmp_path):
     [
         ({}, "no leader arms are named"),
         ({"leaders": "config/rigs/feetech_emulated.yaml"}, "the left tool is no SO-101"),
-        ({"leaders": "rig.yaml", "rig": "rig.yaml"}, "both name the port"),
+        ({"leaders": "leaders.yaml", "rig": "rig.yaml"}, "both name the port"),
+        ({"leaders": "rig.yaml"}, "these are followers"),
+        ({"input": "keyboard", "rig": "leaders.yaml"}, "leader arms, which get no torque"),
     ],
 )
 def test_a_mistake_is_refused_before_any_node_starts(tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
-    write_rig(tmp_path, arms(tool={"port": str(tmp_path / "tty")}, sides=[LEFT]))
+    entries = arms(tool={"port": str(tmp_path / "tty")}, sides=[LEFT])
+    write_rig(tmp_path, entries | {"role": "leader"}).rename("leaders.yaml")
+    write_rig(tmp_path, entries)
     with pytest.raises(LapsimError, match=message):
         make_plan("run", {"input": "leader", **options})

@@ -1,11 +1,14 @@
 """An SO-101 arm's joints, from the calibration that LeRobot recorded for them."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.parameters import param
 from lapsim_ros.core.types.basics import Side
+from lapsim_ros.hardware.bus import ServoBus
+from lapsim_ros.hardware.driver import RigError
 from lapsim_ros.hardware.rig import HIGHEST_ID, TICKS_PER_TURN, RigJoint, StoredCalibration
 from lapsim_ros.hardware.so101.kinematics import STRAIGHT_ELBOW
 
@@ -14,12 +17,13 @@ _TICKS_PER_RADIAN = TICKS_PER_TURN / math.tau
 # Degrees from stop to stop. A joint's zero is the middle of its sweep, so a short one is wrong.
 _SWEEPS = {
     "shoulder_pan": (120, 270),
-    "shoulder_lift": (190, 230),
-    "elbow_flex": (184, 220),
-    "wrist_flex": (180, 230),
+    "shoulder_lift": (198, 230),
+    "elbow_flex": (190, 220),
+    "wrist_flex": (188, 230),
     "wrist_roll": (180, 360),
     "gripper": (60, 170),
 }
+_HINGE_IDS = {2: "shoulder_lift", 3: "elbow_flex", 4: "wrist_flex"}  # as LeRobot numbers them
 _OWN_LIMITS = {
     "elbow_flex": (STRAIGHT_ELBOW + math.radians(20), math.inf),  # so that it never flips
     "wrist_roll": (-2.6, 2.6),  # LeRobot records a whole turn, but there is a stop at 2.74
@@ -50,13 +54,30 @@ class ArmJointEntry(MotorCalibration):
 
 def check_sweep(axis: str, motor: MotorCalibration) -> None:
     """Refuse a calibration in which a joint was not moved from stop to stop."""
-    degrees = math.degrees((motor.range_max - motor.range_min) / _TICKS_PER_RADIAN)
+    degrees = _sweep(motor.range_min, motor.range_max)
     least, most = _SWEEPS[axis]
     if not least <= degrees <= most:
         raise LapsimError(
             f"its range spans {degrees:.0f} degrees, but an SO-101's spans {least} to {most}; "
             "run lerobot-calibrate again, start with every joint at mid-range, "
             "and move each from stop to stop"
+        )
+
+
+def refuse_arm(bus: ServoBus, ids: Collection[int]) -> None:
+    """Refuse an SO-101 where direct joints are expected, since those have their limits written."""
+    hinges = [
+        axis
+        for servo_id, axis in _HINGE_IDS.items()
+        if servo_id in ids
+        and bus.model_name(servo_id) == MODEL
+        and bus.tick_setting(servo_id)
+        and _SWEEPS[axis][0] <= _sweep(*bus.position_limits(servo_id)) <= _SWEEPS[axis][1]
+    ]
+    if len(hinges) > 1:  # a single one may have been taken from an arm
+        raise RigError(
+            f"port '{bus.port.device}' leads to an SO-101, whose calibration from LeRobot would be "
+            "overwritten; check the port, or use 'lapsim rig import' for that arm"
         )
 
 
@@ -86,3 +107,7 @@ def arm_joint(side: Side, axis: str, entry: ArmJointEntry) -> RigJoint:
         calibration=StoredCalibration(entry.homing_offset, entry.range_min, entry.range_max),
         sags=axis in ("shoulder_lift", "elbow_flex"),
     )
+
+
+def _sweep(lowest: int, highest: int) -> float:
+    return math.degrees((highest - lowest) / _TICKS_PER_RADIAN)

@@ -1,5 +1,6 @@
 """Read SO-101 leader arms. Nothing is ever written to their servos."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -22,15 +23,17 @@ def load_leaders(file: str) -> Rig:
     """Read the file of the leader arms, which is a rig file of SO-101s."""
     if not file:
         raise LapsimError(
-            "no leader arms are named; write their file with 'lapsim rig import', "
+            "no leader arms are named; write their file with 'lapsim rig import --role leader', "
             "and give it with --leaders"
         )
     rig = load_rig(Path(file))
     if direct := [side for side in rig.tools if side not in rig.arms]:
         raise LapsimError(
             f"{file}: the {direct[0]} tool is no SO-101, so it cannot lead; "
-            "write the leaders' file with 'lapsim rig import'"
+            "write the leaders' file with 'lapsim rig import --role leader'"
         )
+    if rig.devices and not rig.leads:
+        raise LapsimError(f"{file}: these are followers; if they are to lead, write 'role: leader'")
     return rig
 
 
@@ -42,6 +45,7 @@ class LeaderArm:
         self._placement = rig.arms[side]
         self._port = port
         self._monitor = Monitor(port.joints, SILENCE_HINT)
+        self._roll = 0.0  # counted on where the encoder's turn ends
         self._retry_at: float | None = None
 
     def read(self, now: float) -> Handle | None:
@@ -68,4 +72,5 @@ class LeaderArm:
         angles, trigger = Angles(*positions(self._port.joints, readings)), self._port.joints[-1]
         pulled = (angles.gripper - trigger.low) / (trigger.high - trigger.low)
         opening = clip((pulled - _CLOSED) / (_OPEN - _CLOSED), 0.0, 1.0)
-        return Handle(self._placement.from_board(angles), roll_of(angles), opening)
+        self._roll += math.remainder(roll_of(angles) - self._roll, math.tau)
+        return Handle(self._placement.from_board(angles), self._roll, opening)

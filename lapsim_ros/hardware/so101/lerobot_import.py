@@ -51,9 +51,9 @@ def arm_section(port: str, motors: Mapping[str, MotorCalibration]) -> dict[str, 
     return {"port": port, "mechanism": SO101, **asdict(Placement()), **joints}
 
 
-def rig_file_text(arms: Mapping[Side, Mapping[str, Any]]) -> str:
+def rig_file_text(arms: Mapping[Side, Mapping[str, Any]], role: str) -> str:
     """Return the text of a rig file with these sections."""
-    top = {"version": FORMAT_VERSION, "driver": FAMILY, "torque_at_exit": "hold"}
+    top = {"version": FORMAT_VERSION, "driver": FAMILY, "role": role, "torque_at_exit": "hold"}
     content = top | {str(side): section for side, section in arms.items()}
     return (
         "# Written by `lapsim rig import`. Units: rad and m. Keys: docs/reference/hardware.md\n"

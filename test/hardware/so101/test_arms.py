@@ -19,8 +19,10 @@ from lapsim_ros.hardware.emulated_rig import REST
 from lapsim_ros.hardware.rig_file import parse_rig
 from lapsim_ros.hardware.so101.kinematics import Angles, fingertip
 from lapsim_ros.nodes.point_visitor import PointVisitorNode
+from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.reach.settings import PointVisitorSettings
 from lapsim_ros.runtime.plan import make_plan
+from lapsim_ros.sim.settings import SimulatorSettings
 from support.arms import ELBOW, FLAWLESS, IDS, LIFT, ON_THE_TABLE, PAN, WRIST, arms, least_gaps
 from support.rig import (
     AWAY,
@@ -63,7 +65,7 @@ def test_a_folded_arm_rises_slowly_to_its_first_pose_and_then_follows(one_arm, t
     assert bench.call(topics.ENABLE_SERVOS).success
     bench.run(0.5)
     assert (bench.state.state, twin.scene.left.rig.following) == (ENABLED, False)
-    assert "the left arm is moving to the first pose" in bench.state.reason
+    assert "the left arm is moving into place" in bench.state.reason
 
     bench.enable()
     assert twin.scene.left.measured == bench.near(NEUTRAL)
@@ -79,6 +81,18 @@ def test_a_folded_arm_rises_slowly_to_its_first_pose_and_then_follows(one_arm, t
     twin.target = AWAY
     bench.run(2.0)
     assert twin.scene.left.measured == bench.near(AWAY)
+
+
+def test_tools_that_hooked_on_each_other_in_the_approach_are_freed(two_arms):
+    bench = two_arms(tool=ON_THE_TABLE)
+    for side, pan, roll, gripper in ((LEFT, 0.22, -0.35, 0.52), (RIGHT, -0.15, -0.62, 0.34)):
+        bench.place_arm(side, REST._replace(shoulder_pan=pan, wrist_roll=roll, gripper=gripper))
+    settings = SimulatorSettings(rig_tools=tuple(Side), referee_timeout=0)
+    scenes = []
+    bench.ports.subscribe(topics.SCENE, scenes.append)
+    bench.start(lambda ports: SimulatorNode(ports, settings)).enable()
+    assert any(contact.force for scene in scenes for contact in scene.contacts)
+    assert scenes[-1].contacts == ()
 
 
 def test_the_approach_waits_while_the_simulator_is_silent(one_arm):
@@ -198,6 +212,18 @@ def test_an_arm_that_is_let_go_sags_and_the_bridge_makes_up_for_it(one_arm):
     bench.enable()
     assert min(heights(bench.trails[LEFT])) < wanted - 0.004
     assert fingertip(bench.angles()).z == approx(wanted, abs=0.0008)
+
+
+def test_a_stop_before_the_sag_is_made_up_for_lets_it_sink_no_further(one_arm):
+    bench = one_arm(tool=ON_THE_TABLE).start()
+    bench.call(topics.ENABLE_SERVOS)
+    for hinge in (LIFT, ELBOW):
+        bench.servos.alter(hinge, is_resting=False)
+    bench.run(0.2)
+    bench.call(topics.STOP_SERVOS)
+    stopped_at = fingertip(bench.angles()).z
+    bench.run(0.3)
+    assert fingertip(bench.angles()).z == approx(stopped_at, abs=0.001)
 
 
 def test_an_arm_does_not_sink_from_holds_stops_or_enabling_again(one_arm):
