@@ -212,6 +212,7 @@ def test_held_keys_are_forwarded_until_the_focus_goes(desk):
     assert not any(sent[-1].axes)
 
 
+@pytest.mark.parametrize("desk", ["hands", "leader"], indirect=True)
 def test_the_clutch_is_held_with_its_key_and_let_go_with_the_focus(desk, written):
     sent = desk.collect(topics.CLUTCH)
     desk.down("b")
@@ -270,6 +271,14 @@ def test_calibration_shows_its_instruction_hint_and_progress(desk, written):
         )
     assert greens[1] - greens[0] == pytest.approx(greens[2] - greens[1], rel=0.1)
     assert greens[1] > greens[0]
+
+
+def test_a_rig_that_is_enabled_gets_a_notice_only_if_it_has_something_to_say(desk, written):
+    enabled = ServoState(stamp=1.0, state=BridgeState.ENABLED)
+    desk.tell(topics.SERVO_STATE, enabled)
+    assert not any("Servos ENABLED" in text for text in written())
+    desk.tell(topics.SERVO_STATE, replace(enabled, reason="stand clear"))
+    assert "Servos ENABLED: stand clear" in written()
 
 
 def test_trouble_with_nodes_the_rig_and_a_transfer_is_all_shown(desk, written):

@@ -21,7 +21,10 @@ from support.rig import DESCRIPTION
 def any_pose(rng):
     """Most are far outside the workspace, and many at the very ends of the ranges."""
     fractions = (rng.choice([0.0, 1.0, rng.random(), rng.random()]) for _ in Joints._fields)
-    return DESCRIPTION.to_joints(Joints(*fractions))
+    pose = DESCRIPTION.to_joints(Joints(*fractions))
+    if rng.random() < 0.4:  # through the board, and at the table
+        return pose._replace(yaw=pose.yaw / 2, pitch=pose.pitch / 2, insertion=0.28)
+    return pose
 
 
 def any_arm(rng):
@@ -83,7 +86,7 @@ def test_arms_with_backlash_and_sag_stay_safe(make_bench, seed, tool):
     for _ in range(30):
         bench.simulator.target = any_pose(rng)
         bench.simulator.alive = rng.random() < 0.9
-        bench.run(rng.uniform(0.02, 0.6))
+        bench.run(rng.uniform(0.02, 0.8))
         if rng.random() < 0.15:
             bench.call(topics.DISABLE_SERVOS)
             bench.run(0.1)
@@ -92,7 +95,8 @@ def test_arms_with_backlash_and_sag_stay_safe(make_bench, seed, tool):
     for side, trail in bench.trails.items():
         placement, joints = bench.rig.arms[side], bench.rig.joints_of(side)
         assert min(least_gaps(angles, placement)[0] for angles in trail) > 0
-        assert 0.012 < min(least_gaps(angles, placement)[0] for angles in trail[arrived:]) < 0.05
+        at_work = [least_gaps(angles, placement)[0] for angles in trail[arrived:]]
+        assert 0.012 < min(at_work) < at_work[0] - 0.01  # it went down, but not too far
         for before, angles in pairwise(trail):
             for joint, was, now in zip(joints, before, angles, strict=True):
                 assert joint.low - joint.slack <= now <= joint.high + joint.slack
