@@ -12,11 +12,13 @@ from std_msgs.msg import Bool, Float64MultiArray
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.topics import Topic
+from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import JointState
 from lapsim_ros.msg import ToolCommand
+from support.arms import ArmBench, arms
 from support.rig import (
     AWAY,
     NEUTRAL,
@@ -32,8 +34,17 @@ pytestmark = pytest.mark.graph
 DISABLED, ENABLED, HOLDING, FAULT = BridgeState
 
 
-def near(pose):
-    return pytest.approx(pose[:4], abs=0.003)
+ARMS = pytest.param("so101", marks=pytest.mark.slow)
+
+
+def near(pose, tolerance=0.003):
+    return pytest.approx(pose[:4], abs=tolerance)
+
+
+def real_time_bench(folder, kind, arm_sides):
+    if kind == "so101":
+        return ArmBench(folder, arms(sides=arm_sides, rate=100), real_time=True)
+    return RigBench(folder, left_tool(kind, rate=100), real_time=True)
 
 
 class Lab:
@@ -67,9 +78,19 @@ class Lab:
         def arrived():
             self.send(pose)
             twin = self.scenes and self.scenes[-1].left.measured
-            return twin and twin[:4] == near(pose) and self.bench.pose[:4] == near(pose)
+            return twin and twin[:4] == self.at(pose) and self.bench.pose[:4] == self.at(pose)
 
         self.ros.wait_for(arrived)
+        if self.bench.rig.arms:
+            self.ros.wait_for(lambda: self.send(pose) or self.is_still())
+
+    def at(self, pose):
+        return near(pose, 0.02 if self.bench.rig.arms else 0.003)  # arms have backlash
+
+    def is_still(self):
+        before = self.bench.everything
+        self.ros.spin(0.2)
+        return self.bench.everything == pytest.approx(before, abs=0.0005)
 
     def assert_stays(self, although_sent_to):
         pose, first = self.bench.pose, len(self.scenes)
@@ -84,8 +105,9 @@ class Lab:
         )
 
 
-def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(ros, tmp_path):
-    with RigBench(tmp_path, left_tool("dynamixel", rate=100), real_time=True) as bench:
+@pytest.mark.parametrize("kind", ["dynamixel", ARMS])
+def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(ros, tmp_path, kind):
+    with real_time_bench(tmp_path, kind, [Side.LEFT]) as bench:
         lab = Lab(ros, bench)
         lab.wait_for(ENABLED)
         lab.move_to(AWAY)
@@ -95,7 +117,7 @@ def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(r
         assert ros.call(topics.RETRY).success
         ros.wait_for(lambda: lab.scenes[-1].directive.attempt == 2)
         ros.spin(0.3)
-        assert bench.pose[:4] == near(AWAY)
+        assert bench.pose[:4] == lab.at(AWAY)
 
         for node, pose in (("simulator", NEUTRAL), ("servo_bridge", AWAY)):
             stalled = lab.run.nodes()[node]
@@ -126,7 +148,7 @@ def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(r
         lab.wait_for(DISABLED, "restarted")
         ros.wait_for(lambda: lab.scenes[-1].simulator_id != scene.simulator_id)
         lab.assert_stays(although_sent_to=NEUTRAL)
-        assert bench.pose[:4] == near(AWAY)
+        assert bench.pose[:4] == lab.at(AWAY)
         lab.insist(topics.ENABLE_SERVOS)
         lab.move_to(NEUTRAL)
 
@@ -137,8 +159,9 @@ def test_a_real_tool_beside_a_simulated_one_stays_safe_whatever_the_graph_does(r
         assert ros.exit_code(lab.run) == 0
 
 
-def test_job_control_holds_the_rig_and_a_stop_outlasts_bridge_and_run(ros, tmp_path):
-    with RigBench(tmp_path, left_tool("feetech", rate=100), real_time=True) as bench:
+@pytest.mark.parametrize("kind", ["feetech", ARMS])
+def test_job_control_holds_the_rig_and_a_stop_outlasts_bridge_and_run(ros, tmp_path, kind):
+    with real_time_bench(tmp_path, kind, list(Side)) as bench:
         lab = Lab(ros, bench)
         lab.wait_for(ENABLED)
         for send, number in ((os.kill, signal.SIGSTOP), (os.killpg, signal.SIGTSTP)):
