@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lapsim_ros.control.clutch import Clutch
 from lapsim_ros.control.steering import Deflection
 from lapsim_ros.core.geometry.reach import pose_for_end, tool_end
-from lapsim_ros.core.types.basics import Joints, Point, Side, clip
+from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
 
 
@@ -37,6 +37,6 @@ class LeaderSteering:
         x, y, z = (self._scale * value for value in handle.place)
         moved = Deflection(x, y, z, handle.roll, handle.opening)
         *place, roll, opening = self._clutch.update(moved, held=clutched)
-        end = Point._make(map(clip, place, box.workspace_low, box.workspace_high))
+        end = box.inside_workspace(Point(*place))
         jaw = box.low.jaw + opening * (box.high.jaw - box.low.jaw)
         return pose_for_end(box, self._side, end, roll=roll, jaw=jaw)

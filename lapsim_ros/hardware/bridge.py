@@ -149,7 +149,7 @@ class Bridge:
         """Return the state, with its reason."""
         state, reason, joint = self._explain()
         return ServoState(
-            stamp=stamp, state=state, reason=reason, joint=joint, tools=self._rig.tools
+            stamp=stamp, state=state, reason=reason, joint=joint, tools=tuple(self._mechanisms)
         )
 
     def _explain(self) -> tuple[BridgeState, str, str]:
@@ -253,8 +253,8 @@ class Bridge:
             if reading := self._readings.get(joint.name):
                 goal = goals[joint.name]
                 # A wild reading must not become a command, nor a stop open the jaw.
-                lowest = max(goal - joint.max_error, min(goal, joint.low))
-                highest = min(goal + joint.max_error, max(goal, joint.high))
+                lowest = joint.clamp_from(goal, goal - joint.max_error)
+                highest = joint.clamp_from(goal, goal + joint.max_error)
                 highest = goal if joint.grips else highest
                 goals[joint.name] = min(max(reading.position, lowest), highest)
         with suppress(RigError):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from lapsim_ros.core.geometry.kinematics import tip_point
-from lapsim_ros.core.types.basics import Joints
+from lapsim_ros.core.types.basics import Joints, Values, between
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.rig import RigJoint
 
@@ -54,9 +54,11 @@ class Follower(ABC):
     def _advance(self, target: Joints, description: Description, seconds: float) -> None:
         """Move the goal towards a target, within the joints' speeds and ranges."""
 
-    def _seconds_between(self, start: Sequence[float], end: Sequence[float]) -> float:
+    def _reached_in(self, seconds: float, start: Values, end: Values) -> Values:
+        """Return how far the joints get along a straight line, none above its speed limit."""
         ways = zip(self.joints, start, end, strict=True)
-        return max(abs(to - at) / joint.max_speed for joint, at, to in ways)
+        needed = max(abs(to - at) / joint.max_speed for joint, at, to in ways)
+        return end if needed <= seconds else between(start, end, seconds / needed)
 
     def _keeping_goals(self, setpoint: Joints) -> Joints:
         """Leave a joint the goal that it held until its setpoint asks for something new.
@@ -86,8 +88,7 @@ class DirectFollower(Follower):
     def _advance(self, target: Joints, description: Description, seconds: float) -> None:
         target = self._inside_limits(target)
         allowed = seconds * (1.0 if self._is_in_workspace(description) else SLOW)
-        needed = self._seconds_between(self.goal, target)
-        self.goal = target if needed <= allowed else _between(self.goal, target, allowed / needed)
+        self.goal = self._reached_in(allowed, self.goal, target)
 
     def _inside_limits(self, setpoint: Joints) -> Joints:
         """Clamp a setpoint, but stop the whole shaft where one of its joints meets a limit.
@@ -95,14 +96,13 @@ class DirectFollower(Follower):
         The shaft's other joints would otherwise take the tip to a place that nobody checked.
         """
         ways = list(zip(self.joints, self.goal, setpoint, strict=True))
-        # A joint found just past its range may come back, but go no further.
-        target = [min(max(end, min(j.low, start)), max(j.high, start)) for j, start, end in ways]
+        target = [joint.clamp_from(start, end) for joint, start, end in ways]
         share, self.at_limit = 1.0, None
         for (joint, start, end), reachable in zip(ways[_SHAFT], target, strict=False):
             if abs(end - reachable) > joint.slack:
                 share, self.at_limit = min(share, (reachable - start) / (end - start)), joint
         if self.at_limit:
-            ends = zip(_between(self.goal, setpoint, share), self.goal, target, strict=True)
+            ends = zip(between(self.goal, setpoint, share), self.goal, target, strict=True)
             target[_SHAFT] = [sorted(three)[1] for three in ends][_SHAFT]
         return Joints(*target)
 
@@ -111,13 +111,8 @@ class DirectFollower(Follower):
         if any(abs(value - inside) > joint.slack for joint, value, inside in overshoots):
             return False
         tip = tip_point(description, self.joints[0].side, self.goal)
-        box = zip(tip, description.workspace_low, description.workspace_high, strict=True)
-        return math.dist(tip, [sorted(three)[1] for three in box]) <= _WORKSPACE_MARGIN
+        return math.dist(tip, description.inside_workspace(tip)) <= _WORKSPACE_MARGIN
 
 
 def _are_near(one: Joints, other: Joints) -> list[bool]:
     return [abs(a - b) <= most for a, b, most in zip(one, other, MEETING_DISTANCE, strict=True)]
-
-
-def _between(start: Joints, end: Joints, share: float) -> Joints:
-    return Joints(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))

@@ -95,6 +95,10 @@ class RigJoint:
         """Bring a position inside the range."""
         return min(max(position, self.low), self.high)
 
+    def clamp_from(self, start: float, position: float) -> float:
+        """Limit a move to the range. A joint found past it may come back, but go no further."""
+        return min(max(position, min(self.low, start)), max(self.high, start))
+
 
 @dataclass(frozen=True, kw_only=True)
 class RosTopics:

@@ -78,6 +78,6 @@ class SagCompensation:
     def lifted(self, goals: Mapping[str, float]) -> dict[str, float]:
         """Return what to send to the servos, inside their ranges."""
         return dict(goals) | {
-            joint.name: max(goals[joint.name] - lift.now, min(goals[joint.name], joint.low))
+            joint.name: joint.clamp_from(goals[joint.name], goals[joint.name] - lift.now)
             for joint, lift in self._lifts.items()
         }

@@ -54,11 +54,11 @@ class ServoDriver:
     def read(self) -> dict[str, Reading]:
         """Poll the bus, and ease any jaw that has squeezed for a while."""
         self._statuses = {}  # stays empty if the port fails, so that nothing is written blind
-        self._statuses = self._bus.poll([joint.id for joint in self._rig.joints])
+        self._statuses = self._bus.poll([joint.id for joint in self.joints])
         self._ease_grips()
         return {
             joint.name: _reading(joint, self._statuses[joint.id])
-            for joint in self._rig.joints
+            for joint in self.joints
             if joint.id in self._statuses
         }
 
@@ -119,7 +119,7 @@ class ServoDriver:
         """Release the servos if the rig file says so; otherwise they hold their last goals."""
         try:
             if self._rig.release_at_exit:
-                self.release(self._rig.joints)
+                self.release(self.joints)
         finally:
             self.disconnect()
 
@@ -197,7 +197,7 @@ class ServoDriver:
         try:
             yield
         except ServoError as error:
-            name = next(joint.name for joint in self._rig.joints if joint.id == error.servo_id)
+            name = next(joint.name for joint in self.joints if joint.id == error.servo_id)
             raise RigError(f"(servo {error.servo_id}) {error.problem}", name) from None
 
 

@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError, suggest
@@ -28,6 +28,9 @@ from lapsim_ros.runtime.transport import NO_PICTURES
 from lapsim_ros.runtime.unused_options import unused_options
 from lapsim_ros.runtime.web_plan import WebPlan
 from lapsim_ros.ui.web.settings import TOKEN_VARIABLE
+
+if TYPE_CHECKING:
+    from lapsim_ros.hardware.rig import Rig
 
 Sections = Mapping[str, Mapping[str, Any]]
 
@@ -130,12 +133,11 @@ def make_plan(
         graph = web.graph(graph)
         sections["viewer"]["headless"] |= not web.keeps_window
         sections["web"] |= {} if web.port is None else {"port": web.port}
-    _find_hardware_files(chosen, sections)
-    if chosen["rig"]:
+    if rig := _find_hardware(chosen, sections):
         graph.append("servo_bridge")
     graph = [node for node in table.NODES if node in graph and node not in chosen["without"]]
 
-    implied = _implied(mode, chosen, graph, web)
+    implied = _implied(mode, chosen, graph, web, rig)
     here = _on_this_host(graph, chosen.get("only", ()))
     implied |= _implied_on_this_host(here, chosen.get("camera", ""))
     task = sections["referee"]["task"]
@@ -156,7 +158,7 @@ def make_plan(
     if {"servo_bridge", "leader"} & settings.keys():
         from lapsim_ros.runtime.rig_plan import check_hardware  # It needs the makers' SDKs.
 
-        check_hardware(settings)
+        check_hardware(settings, rig)
     if "recorder" in settings:
         _check_out(settings["recorder"].out)
     return Plan(
@@ -202,14 +204,18 @@ def _choose(
     return chosen, sections
 
 
-def _find_hardware_files(chosen: dict[str, Any], sections: dict[str, dict[str, Any]]) -> None:
-    """Put in the paths of the rig's and the leaders' files, which may be shipped ones."""
-    if chosen["rig"]:
-        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
-    elif chosen.get("enable_servos"):
-        raise LapsimError("there are no servos to enable; name a rig file with --rig")
+def _find_hardware(chosen: dict[str, Any], sections: dict[str, dict[str, Any]]) -> "Rig | None":
+    """Put in the paths of the rig's and the leaders' files, and return the rig if there is one."""
     if chosen.get("leaders"):
         sections["leader"]["file"] = str(shipped_or_own(chosen["leaders"]))
+    if chosen["rig"]:
+        from lapsim_ros.hardware.rig_file import load_rig
+
+        sections["servo_bridge"]["rig"] = chosen["rig"] = str(shipped_or_own(chosen["rig"]))
+        return load_rig(Path(chosen["rig"]))
+    if chosen.get("enable_servos"):
+        raise LapsimError("there are no servos to enable; name a rig file with --rig")
+    return None
 
 
 def _exercise(task: str, here: list[str]) -> type[Exercise] | None:
@@ -294,7 +300,7 @@ def _graph(mode: str, chosen: Mapping[str, Any]) -> list[str]:
 
 
 def _implied(
-    mode: str, chosen: Mapping[str, Any], graph: list[str], web: WebPlan | None
+    mode: str, chosen: Mapping[str, Any], graph: list[str], web: WebPlan | None, rig: "Rig | None"
 ) -> dict[str, dict[str, Any]]:
     """Return the parameters that follow from which nodes there are."""
     from lapsim_ros.sim.settings import REFERENCE_RATES
@@ -312,10 +318,8 @@ def _implied(
         implied["teleop"] = {"device": steering}
     if steering == "hands" and chosen["profile"] == "reference":
         implied["simulator"] |= REFERENCE_RATES
-    if chosen["rig"]:
-        from lapsim_ros.hardware.rig_file import load_rig
-
-        implied["simulator"]["rig_tools"] = load_rig(Path(chosen["rig"])).tools
+    if rig:
+        implied["simulator"]["rig_tools"] = rig.tools
     if mode == "demo" or (chosen.get("policy") and chosen["headless"]):
         implied["referee"]["exit_when_done"] = True
         if chosen["headless"] and not web:

@@ -127,8 +127,6 @@ def mirrored(pose):
 class RigBench(ExitStack):
     """One homed tool at neutral. `path` holds its true pose after each cycle."""
 
-    tolerance = TICK
-
     def __init__(self, folder, entries, *, real_time=False):
         super().__init__()
         self._connect(folder, entries, real_time)
@@ -184,7 +182,7 @@ class RigBench(ExitStack):
 
     def near(self, pose):
         """What equals a pose as nearly as this rig can."""
-        return approx(pose, abs=self.tolerance)
+        return approx(pose, abs=TICK)
 
     def put(self, servo_id, position):
         """Move one of the left tool's joints by hand."""

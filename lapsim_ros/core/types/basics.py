@@ -1,9 +1,10 @@
 """Sides, points and joint values."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 NO_INDEX = -1
+Values = TypeVar("Values", bound=tuple[float, ...])  # a named tuple, such as `Joints`
 
 
 class Side(StrEnum):
@@ -48,6 +49,11 @@ class Joints(NamedTuple):
 def clip(value: float, low: float, high: float) -> float:
     """Return the nearest value in a range, in a third of the time that `min` and `max` take."""
     return low if value < low else high if value > high else value  # noqa: FURB136
+
+
+def between(start: Values, end: Values, share: float) -> Values:
+    """Return the values a share of the way from one pose to another."""
+    return type(start)(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))  # type: ignore[arg-type]
 
 
 ZERO_JOINTS = Joints(0.0, 0.0, 0.0, 0.0, 0.0)

@@ -61,6 +61,11 @@ class Description:
         """Bring a pose inside the joint ranges."""
         return Joints._make(map(clip, pose, self.low, self.high))
 
+    def inside_workspace(self, point: Point, margin: float = 0.0) -> Point:
+        """Return the nearest point of the workspace, whose walls are moved out by a margin."""
+        walls = zip(point, self.workspace_low, self.workspace_high, strict=True)
+        return Point._make(clip(at, low - margin, high + margin) for at, low, high in walls)
+
 
 def _value_at(fraction: float, low: float, high: float) -> float:
     return low + fraction * (high - low)

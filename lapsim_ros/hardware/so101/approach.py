@@ -4,9 +4,10 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from lapsim_ros.core.types.basics import between
 from lapsim_ros.hardware.rig import RigJoint
 from lapsim_ros.hardware.so101.clearance import clearances
-from lapsim_ros.hardware.so101.kinematics import Angles, between
+from lapsim_ros.hardware.so101.kinematics import Angles
 from lapsim_ros.hardware.so101.workspace import LEAST_CLEARANCE
 
 _CHECK_EVERY = math.radians(2)
@@ -54,6 +55,6 @@ def _gaps(angles: Angles, base_height: float) -> list[float]:
 
 def _raised(joints: Sequence[RigJoint], start: Angles, hinges: set[str]) -> Angles:
     return Angles._make(
-        min(joint.clamp(angle - _RAISE), angle) if joint.axis in hinges else angle
+        joint.clamp_from(angle, angle - _RAISE) if joint.axis in hinges else angle
         for joint, angle in zip(joints, start, strict=True)
     )

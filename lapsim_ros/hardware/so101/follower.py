@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from lapsim_ros.core.geometry.kinematics import towards
 from lapsim_ros.core.geometry.reach import tool_end
-from lapsim_ros.core.types.basics import Joints, Point, clip
+from lapsim_ros.core.types.basics import Joints, Point
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.driver import RigError
 from lapsim_ros.hardware.follower import SLOW, Follower
 from lapsim_ros.hardware.rig import RigJoint
 from lapsim_ros.hardware.so101.approach import plan_approach
-from lapsim_ros.hardware.so101.kinematics import Angles, between
+from lapsim_ros.hardware.so101.kinematics import Angles
 from lapsim_ros.hardware.so101.placement import GRIPPER_SHARE, Placement
 from lapsim_ros.hardware.so101.workspace import inside_workspace
 
@@ -68,16 +68,14 @@ class ArmFollower(Follower):
         self._move(wanted, description, SLOW * seconds if is_outside else seconds)
 
     def _move(self, wanted: Angles, description: Description, seconds: float) -> None:
-        needed = self._seconds_between(self._angles, wanted)
-        arrives = needed <= seconds
-        self._angles = wanted if arrives else between(self._angles, wanted, seconds / needed)
+        self._angles = self._reached_in(seconds, self._angles, wanted)
         self.goal = self._placement.pose(description, self._side, self._angles)
 
     def _angles_at(self, description: Description, end: Point, pose: Joints) -> Angles:
-        """Solve for a pose. A joint found just past its range may come back, but go no further."""
+        """Solve for a pose, within the joint ranges."""
         angles = self._placement.angles(description, end, pose.roll, pose.jaw)
         return Angles._make(
-            clip(angle, min(joint.low, now), max(joint.high, now))
+            joint.clamp_from(now, angle)
             for joint, angle, now in zip(self.joints, angles, self._angles, strict=True)
         )
 

@@ -39,16 +39,15 @@ class Angles(NamedTuple):
 class Skeleton(NamedTuple):
     """Places in the arm's plane, each as outward + up * 1j."""
 
-    elbow: complex
     wrist: complex
     fingertip: complex
 
 
 def skeleton(angles: Angles) -> Skeleton:
-    """Return where the elbow, the wrist and the fingertip are in the arm's plane."""
+    """Return where the wrist and the fingertip are in the arm's plane."""
     elbow = _SHOULDER + _UPPER_ARM * cmath.rect(1, -angles.shoulder_lift)
     wrist = elbow + _FOREARM * cmath.rect(1, -angles.shoulder_lift - angles.elbow_flex)
-    return Skeleton(elbow, wrist, wrist + _hand(angles.tilt))
+    return Skeleton(wrist, wrist + _hand(angles.tilt))
 
 
 def fingertip(angles: Angles) -> Point:
@@ -71,11 +70,6 @@ def solve(point: Point, tilt: float) -> Angles:
     elbow = STRAIGHT_ELBOW + math.acos(clip(cosine, -1.0, 1.0))
     lift = -cmath.phase(to_wrist / (_UPPER_ARM + _FOREARM * cmath.rect(1, -elbow)))
     return Angles(pan, lift, elbow, math.pi / 2 - tilt - lift - elbow, 0.0, 0.0)
-
-
-def between(start: Angles, end: Angles, share: float) -> Angles:
-    """Return the angles a share of the way from one pose to another."""
-    return Angles._make(a + share * (b - a) for a, b in zip(start, end, strict=True))
 
 
 def _hand(tilt: float) -> complex:

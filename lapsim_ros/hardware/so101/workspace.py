@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lapsim_ros.core.types.basics import Point, clip
+from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.hardware.driver import RigError
 from lapsim_ros.hardware.rig import RigJoint
@@ -24,8 +24,7 @@ _SAMPLES = 7  # along each edge; the joints' extremes between them are within th
 
 def inside_workspace(description: Description, end: Point) -> Point:
     """Return the nearest point that a fingertip may be sent to."""
-    walls = zip(end, description.workspace_low, description.workspace_high, strict=True)
-    return Point._make(clip(at, low - _OVERHANG, high + _OVERHANG) for at, low, high in walls)
+    return description.inside_workspace(end, _OVERHANG)
 
 
 def check_workspace(
