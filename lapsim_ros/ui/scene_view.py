@@ -19,7 +19,7 @@ _REACH_LINE = 0.0014  # m
 
 @dataclass(frozen=True)
 class SceneView:
-    """One moment of an exercise. `tints` are colours by geom; `aids` adds the drop lines."""
+    """One moment of an exercise. `tints` go by geom or deformable; `aids` adds the drop lines."""
 
     description: Description
     model: SceneModel
@@ -47,13 +47,15 @@ def scene_view(situation: Situation, *, aids: bool) -> SceneView | None:
     else:
         objects = peg_transfer.objects_of(scene)
         marks = peg_transfer.marks_of(description, scene, situation.goals)
-    tints = {tint.name: tint.rgba for tint in marks.tints}
+    named = {tint.name: tint.rgba for tint in marks.tints}
+    tints = {s.name: rgba for s in model.shapes if (rgba := named.get(s.name) or named.get(s.body))}
+    tints |= {each.name: named[each.name] for each in model.deformables if each.name in named}
     view = SceneView(
         description,
         model,
         scene,
         objects,
-        {s.name: rgba for s in model.shapes if (rgba := tints.get(s.name) or tints.get(s.body))},
+        tints,
         tuple(circle for circle in marks.circles if aids or not circle.is_aid),
         aids,
     )

@@ -29,7 +29,9 @@ def solids(view: SceneView) -> Iterator[Solid | Lines]:
             *((f"{numbered[1]}s", int(numbered[2])) if numbered else (shape.name, 0)), shape
         )
     for model in view.model.deformables:
-        yield Lines(model.name, uncut_links(model, view.objects), model.radius, model.rgba)
+        colour = view.tints.get(model.name, model.rgba)
+        links = uncut_links(model, view.objects) if colour[-1] else []
+        yield Lines(model.name, links, model.radius, colour)
     for side, box in with_tools(view.description, view.model.tools).items():
         group, points = f"{side}_tool", tool_points(box, side, view.scene.tool(side).measured)
         shaft = box.pivot(side), points.tip

@@ -12,7 +12,7 @@ from lapsim_ros.core.geometry import rotation
 from lapsim_ros.core.geometry.kinematics import along
 from lapsim_ros.core.types.basics import Point
 from lapsim_ros.core.types.model import DeformableModel, Shape, ShapeKind
-from lapsim_ros.core.types.objects import BodyState, ObjectStates
+from lapsim_ros.core.types.objects import BodyState, DeformableState, ObjectStates
 
 Points = NDArray[np.float64]  # (n, 3), in metres
 
@@ -52,9 +52,22 @@ def outline(shape: Shape) -> tuple[Points, float]:
     return points @ np.array(rotation.axes(shape.orientation)) + shape.position, radius
 
 
+def state_of(model: DeformableModel, objects: ObjectStates) -> DeformableState:
+    """Return a cloth or a thread as it is now, or as it starts if the objects are of another."""
+    for state in objects.deformables:
+        fits = len(state.points) == len(model.points)
+        if (
+            state.name == model.name
+            and fits
+            and 2 * max(state.cut_links, default=0) < len(model.links)
+        ):
+            return state
+    return DeformableState(name=model.name, points=model.points)
+
+
 def uncut_links(model: DeformableModel, objects: ObjectStates) -> list[tuple[Point, Point]]:
     """Return both ends of each link that a cloth or a thread still has."""
-    state = next((state for state in objects.deformables if state.name == model.name), None)
-    points = np.reshape(state.points if state else model.points, (-1, 3))
-    links = np.delete(np.reshape(model.links, (-1, 2)), state.cut_links if state else (), axis=0)
+    state = state_of(model, objects)
+    points = np.reshape(state.points, (-1, 3))
+    links = np.delete(np.array(model.links, int).reshape(-1, 2), state.cut_links, axis=0)
     return [(Point(*a), Point(*b)) for a, b in points[links].tolist()]

@@ -68,7 +68,7 @@ NO_METRICS = TaskMetrics(title="Peg transfer", counted="transfers")
 
 @dataclass(frozen=True, slots=True)
 class Tint:
-    """Another colour for the geom or free body of this name. An alpha of 0 hides it."""
+    """Another colour for the geom, free body, cloth or thread of this name. Alpha 0 hides it."""
 
     name: str
     rgba: Rgba

@@ -4,7 +4,7 @@ Shadows fall straight down, so the gap between a thing and its shadow is its hei
 painted because a shadow map costs a software renderer more than all the rest of a frame.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.model import Shape, with_tools
 from lapsim_ros.core.types.scene import ToolState
 from lapsim_ros.core.types.scoring import Circle
+from lapsim_ros.ui.endoscope.deformables import Deformable
 from lapsim_ros.ui.scene_view import SceneView
 from lapsim_ros.ui.solids import placed_shapes
 
@@ -49,12 +50,12 @@ class BoardTexture:
         self._fixed: list[Shape] = []
         self._fixed_shadows = np.zeros((height, width), np.uint8)
 
-    def paint(self, view: SceneView) -> Pixels:
-        """Return the board under a scene."""
+    def paint(self, view: SceneView, soft: Sequence[Deformable]) -> Pixels:
+        """Return the board under a scene, whose cloth and thread are `soft`."""
         picture = self._bare.copy()
         for circle in view.circles:
             self._paint_circle(picture, circle)
-        light = cv2.cvtColor(cv2.bitwise_not(self._shadows(view)), cv2.COLOR_GRAY2RGB)
+        light = cv2.cvtColor(cv2.bitwise_not(self._shadows(view, soft)), cv2.COLOR_GRAY2RGB)
         cv2.multiply(picture, light, picture, 1 / 255)
         if view.aids:
             for side, colour in palette.SIDES.items():
@@ -64,7 +65,7 @@ class BoardTexture:
                 self._paint_circle(picture, spot)
         return picture
 
-    def _shadows(self, view: SceneView) -> Pixels:
+    def _shadows(self, view: SceneView, soft: Sequence[Deformable]) -> Pixels:
         shapes = [shape for shape in placed_shapes(view) if shape.rgba[-1] >= _SOLID]
         if (fixed := [shape for shape in shapes if not shape.body]) != self._fixed:
             self._fixed = fixed
@@ -75,6 +76,9 @@ class BoardTexture:
             strokes += _tool_strokes(box, side, view.scene.tool(side))
         shade = self._fixed_shadows.copy()
         self._shade(shade, strokes)
+        for thing in soft:
+            if thing.rgba[-1] >= _SOLID:
+                cv2.max(shade, self._shadow_of(thing), shade)
         cv2.blur(shade, (self._width(_PENUMBRA) | 1,) * 2, shade)
         return shade
 
@@ -91,6 +95,20 @@ class BoardTexture:
                     hull = cv2.convexHull(path)
                     cv2.fillConvexPoly(shade, hull, darkness, cv2.LINE_8, _SUBPIXEL_BITS)
 
+    def _shadow_of(self, thing: Deformable) -> Pixels:
+        shade = np.zeros_like(self._fixed_shadows)
+        heights = thing.outline[:, 0, 2] - self._description.board_top.z + thing.radius
+        darkness = (_DARKEST * (1.0 - heights.clip(0.0, _FADE_HEIGHT) / _FADE_HEIGHT)).astype(int)
+        order = np.argsort(darkness)
+        paths = self._pixels(thing.outline[order])
+        width = self._width(2 * thing.radius)
+        for path, grey in zip(paths, darkness[order].tolist(), strict=True):
+            if thing.radius:
+                cv2.polylines(shade, [path], False, grey, width, cv2.LINE_8, _SUBPIXEL_BITS)
+            else:
+                cv2.fillConvexPoly(shade, path, grey, cv2.LINE_8, _SUBPIXEL_BITS)
+        return shade
+
     def _paint_circle(self, picture: Pixels, circle: Circle) -> None:
         cv2.circle(
             picture,
@@ -106,7 +124,7 @@ class BoardTexture:
         return max(1, round(metres * self._scale))
 
     def _pixels(self, points: Points) -> NDArray[np.int32]:
-        return np.asarray((points[:, :2] - self._corner) * self._fine_scale, np.int32)
+        return np.asarray((points[..., :2] - self._corner) * self._fine_scale, np.int32)
 
 
 def _tool_strokes(box: Description, side: Side, tool: ToolState) -> Iterable[tuple[Points, float]]:

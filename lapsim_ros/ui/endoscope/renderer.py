@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import orientation, tool_points
-from lapsim_ros.core.geometry.shapes import uncut_links
 from lapsim_ros.core.types.basics import Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.model import SceneModel, with_tools
@@ -21,6 +20,7 @@ from lapsim_ros.core.types.scene import ToolState
 from lapsim_ros.sim import exercise_model
 from lapsim_ros.sim.mjcf import scalar_first
 from lapsim_ros.ui.endoscope.board_texture import BoardTexture, Pixels
+from lapsim_ros.ui.endoscope.deformables import Deformable, deformables
 from lapsim_ros.ui.endoscope.graphics import Quality, open_context
 from lapsim_ros.ui.endoscope.jaw_mesh import jaw_mesh
 from lapsim_ros.ui.scene_view import SceneView
@@ -38,6 +38,9 @@ class Endoscope:
         self._gl, affordable = open_context()
         import mujoco  # Only now, since the context chooses its back end.
 
+        from lapsim_ros.ui.endoscope.surface_painter import SurfacePainter
+
+        self._painter = SurfacePainter()
         self._mujoco = mujoco
         self._quality = quality or affordable
         self._context: Any = None
@@ -57,9 +60,8 @@ class Endoscope:
         self._colours = self._model.geom_rgba.copy()
         self._geoms = {self._model.geom(geom).name: geom for geom in range(self._model.ngeom)}
         self._bodies = [self._model.body(body).name for body in self._model.jnt_bodyid]
-        links = sum(len(deformable.links) // 2 for deformable in model.deformables)
         self._data = mujoco.MjData(self._model)
-        self._scene = mujoco.MjvScene(self._model, self._model.ngeom + self._model.nsite + links)
+        self._scene = mujoco.MjvScene(self._model, self._model.ngeom + self._model.nsite)
         self._options = mujoco.MjvOption()
         self._camera = mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
@@ -75,9 +77,11 @@ class Endoscope:
         """Return an RGB picture of `size` (width, height), enlarged if it exceeds `largest`."""
         width, height = self._affordable(size)
         self._gl.make_current()
-        self._upload_board(self._board.paint(view))
+        soft = list(deformables(view, self._quality.slices))
+        self._upload_board(self._board.paint(view, soft))
         pixels = np.empty((height, width, 3), np.uint8)
-        self._mujoco.mjr_readPixels(pixels, None, self._draw(view, width, height), self._context)
+        viewport = self._draw(view, soft, width, height)
+        self._mujoco.mjr_readPixels(pixels, None, viewport, self._context)
         cv2.flip(pixels, 0, pixels)
         if not self._quality.samples:  # A slight blur hides jagged edges for a tenth of the cost.
             pixels = np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0), np.uint8)
@@ -88,7 +92,8 @@ class Endoscope:
         width, height = self._affordable(size)
         self._gl.make_current()
         buffer = np.empty((height, width), np.float32)  # 0 at the near plane, 1 at the far one
-        self._mujoco.mjr_readPixels(None, buffer, self._draw(view, width, height), self._context)
+        viewport = self._draw(view, list(deformables(view, self._quality.slices)), width, height)
+        self._mujoco.mjr_readPixels(None, buffer, viewport, self._context)
         frustum = self._scene.camera[0]
         near, far = frustum.frustum_near, frustum.frustum_far
         metres = near / (1 - buffer[::-1] * (1 - near / far))
@@ -143,16 +148,6 @@ class Endoscope:
         for name in view.tints.keys() & self._geoms.keys():
             self._model.geom_rgba[self._geoms[name]] = view.tints[name]
 
-    def _add_links(self, view: SceneView) -> None:
-        mujoco, scene, capsule = self._mujoco, self._scene, self._mujoco.mjtGeom.mjGEOM_CAPSULE
-        for model in view.model.deformables:
-            for ends in uncut_links(model, view.objects):
-                geom = scene.geoms[scene.ngeom]
-                rgba = np.array(model.rgba, np.float32)
-                mujoco.mjv_initGeom(geom, capsule, np.zeros(3), np.zeros(3), np.zeros(9), rgba)
-                mujoco.mjv_connector(geom, capsule, model.radius, *np.array(ends))
-                scene.ngeom += 1
-
     def _pose_tool(self, side: Side, tool: ToolState) -> None:
         pose = tool.measured
         points = tool_points(self._boxes[side], side, pose)
@@ -183,7 +178,7 @@ class Endoscope:
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
         GL.glTexSubImage2D(target, 0, *area, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, picture)
 
-    def _draw(self, view: SceneView, width: int, height: int) -> Any:
+    def _draw(self, view: SceneView, soft: list[Deformable], width: int, height: int) -> Any:
         """Draw into the off-screen buffer, and return the rectangle to read."""
         mujoco, model, data = self._mujoco, self._model, self._data
         self._pose(view)
@@ -193,9 +188,10 @@ class Endoscope:
         mujoco.mjv_updateScene(
             model, data, self._options, None, self._camera, everything, self._scene
         )
-        self._add_links(view)
         viewport = mujoco.MjrRect(0, 0, width, height)
         mujoco.mjr_render(viewport, self._scene, self._context)
+        if soft:
+            self._painter.draw(soft, self._scene.nlight)
         return viewport
 
 
