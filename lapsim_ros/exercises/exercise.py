@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from lapsim_ros.core.task_files import each
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.diagram import Diagram
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.model import DeformableModel, Tool
-from lapsim_ros.core.types.objects import DeformableState, Snapshot
+from lapsim_ros.core.types.objects import DeformableState, ObjectStates, Snapshot
 from lapsim_ros.core.types.scoring import Circle, Metric, Tint
 from lapsim_ros.core.types.task import EventKind, Goal, TaskStatus
 from lapsim_ros.exercises.event import Event
@@ -163,6 +164,18 @@ class Exercise(ABC):
     def deformables(self) -> Iterable[DeformableModel]:
         """Return the cloth and thread that `step` moves."""
         return ()
+
+    def aids(self) -> Iterable[str]:
+        """Return the names of the aids in force at this level, which the first event records."""
+        return ()
+
+    def diagram(self, objects: ObjectStates) -> Diagram | None:  # noqa: ARG002
+        """Return the report's drawing of the work, from the attempt's last objects."""
+        return None
+
+    def is_for_grasping(self, seen: Snapshot, side: Side) -> bool:  # noqa: ARG002
+        """Tell whether a hand has an instrument that can miss a grasp."""
+        return True
 
     def make_mechanics(self, start: Start) -> Mechanics:
         """Return what moves the tools and objects."""

@@ -61,7 +61,7 @@ class SimulatorNode:
     def _set_up(self) -> None:
         settings = self._settings
         self._session = Session(settings, find_exercise(settings.exercise or ANY_PEG_TASK))
-        self._announced_mjcf = ""
+        self._announced_model = 0
         self._described_at = self._ports.now()
         self._descriptions.publish(replace(self._session.description, stamp=self._described_at))
         for misfit in misfits(self._session.description):
@@ -134,8 +134,8 @@ class SimulatorNode:
 
     def _publish(self, seen: Snapshot) -> None:
         scene = seen.scene
-        if self._session.mjcf != self._announced_mjcf:
-            self._announced_mjcf = self._session.mjcf
+        if self._session.model_number != self._announced_model:
+            self._announced_model = self._session.model_number
             self._models.publish(model := self._session.model())
             if seen.objects is not NO_OBJECTS and (
                 far := out_of_reach(self._session.description, model, seen.objects)

@@ -53,7 +53,7 @@ class Scorer:
         self.started = False
         self.result: TaskResult | None = None
         self.seen: Snapshot | None = None  # the last one scored
-        self._jaws = [JawWatch(exercise.description, side) for side in Side]
+        self._jaws = {side: JawWatch(exercise.description, side) for side in Side}
         self._odometers = {side: Odometer() for side in Side}
         self._collisions = CollisionWatch()
         self._active = self._paused = 0.0
@@ -158,12 +158,15 @@ class Scorer:
         happenings = []
         if not self.started and self.exercise.starts(seen):
             self.started = True
-            happenings.append(Event(EventKind.START))
+            happenings.append(Event(EventKind.START, text=", ".join(self.exercise.aids())))
         if self.started:
             self._advance_clock(seen.scene.duration)
             self._trace_tips(seen.scene)
         happenings += self.exercise.follow_step(seen, started=self.started)
-        happenings += [happening for jaw in self._jaws for happening in jaw.observe(seen)]
+        for side, jaws in self._jaws.items():
+            missed = [*jaws.observe(seen)]
+            if missed and self.exercise.is_for_grasping(seen, side):
+                happenings += missed
         if self.started:
             happenings += self._collisions.observe(seen.scene, self._active)
         return happenings

@@ -145,7 +145,6 @@ class Trainer:
         self._simulator = settings if seed is None else replace(settings, seed=int(seed))
         self._session = self._new_session()
         self._steps, self._result, self._expert = 0, None, None
-        self._situation.model = None
         if self._out:
             from lapsim_ros.runtime.trainer_recording import TrainerRecording
 
@@ -270,7 +269,10 @@ class Trainer:
             stamp=self._steps * self.period,
             step=self._steps,
         )
+        number = self._session.model_number
         self._seen, self._demonstrated = self._session.step(inputs), {}
+        if self._steps == 1 or self._session.model_number != number:
+            self._situation.model = None
         if self._recording:
             self._recording.add_step(self._seen)
         return self._seen

@@ -46,7 +46,7 @@ class TrainerRecording:
         self._finish: weakref.finalize[Any, Any] | None = None
         self._seconds = 0.0
         self._latched: dict[Topic[Any], object] = {}
-        self._mjcf = ""
+        self._model_number = 0
         for node, values in settings.items():
             self._announce(node, flatten(values))
         self._write(topics.DESCRIPTION, session.description)
@@ -69,8 +69,8 @@ class TrainerRecording:
         for side in Side:
             self._write(topics.COMMAND[side], replace(scene.tool(side).command, stamp=scene.stamp))
             self._write(topics.SETPOINT[side], self._session.setpoint(side))
-        if self._session.mjcf != self._mjcf:
-            self._mjcf = self._session.mjcf
+        if self._session.model_number != self._model_number:
+            self._model_number = self._session.model_number
             self._write(topics.SCENE_MODEL, self._session.model())
         if seen.objects is not NO_OBJECTS:
             self._write(topics.OBJECTS, seen.objects)

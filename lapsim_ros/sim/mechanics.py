@@ -87,6 +87,7 @@ class Reading(NamedTuple):
     contacts: tuple[Contact, ...] = ()
     rings: tuple[RingState, ...] = ()
     objects: ObjectStates = NO_OBJECTS
+    hand_tools: tuple[Tool, ...] = ()  # the instruments now in use, where they can be exchanged
 
 
 class Mechanics(Protocol):

@@ -7,7 +7,7 @@ from lapsim_ros.core.geometry.kinematics import contact_point, tip_point
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.directive import Directive
-from lapsim_ros.core.types.model import SceneModel, with_tools
+from lapsim_ros.core.types.model import SceneModel, Tool, with_tools
 from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scene import Contact, Limit, Plant, Scene, ToolState
 from lapsim_ros.sim.gate import fault_in
@@ -33,16 +33,11 @@ class Session:
         self.description = description = self.setup.description
         self._exercise_type = exercise
         self._relieve_jaws = relieve_jaws
-        self._tools = exercise(self.setup).hand_tools()
-        self._boxes = with_tools(description, self._tools)
+        self._coarse_walls = settings.coarse_walls
         self._rigs = [side for side in Side if side in settings.rig_tools]
-        self._resolver = Resolver(
-            description,
-            self._rigs,
-            tools=self._tools,
-            untangle=relieve_jaws,
-            coarse_walls=settings.coarse_walls,
-        )
+        self._tools: tuple[Tool, ...] = ()
+        self._things: object = None
+        self.model_number = 0  # rises whenever `model` has become another
         self._inputs = StepInputs(physics_steps=1)
         self._step = 0
         self._resolved = {side: Resolution(description.neutral(side)) for side in Side}
@@ -57,7 +52,7 @@ class Session:
         return self._untangled or self._mechanics.jaws_relieved
 
     def model(self) -> SceneModel:
-        """Return what is in the box, labelled with the last step. It changes only with `mjcf`."""
+        """Return what is in the box, labelled with the last step."""
         exercise = self._exercise
         return SceneModel(
             stamp=self._inputs.stamp,
@@ -70,7 +65,7 @@ class Session:
             mjcf=self.mjcf,
             shapes=shapes_of(self.mjcf),
             tools=self._tools,
-            deformables=tuple(exercise.deformables()),
+            deformables=self._deformables,
         )
 
     def step(
@@ -92,6 +87,7 @@ class Session:
             self._openings = {side: drive.opening for side, drive in drives.items()}
             self._mechanics.step(drives, inputs)
             self._reading = self._mechanics.read()
+            self._mount(self._reading.hand_tools or self._tools)
         self._step = self._step + 1 if inputs.step is None else inputs.step
         return self._snapshot()
 
@@ -158,13 +154,30 @@ class Session:
         poses = {side: self._felt_pose(side) for side in Side}
         setup = replace(self.setup, attempt=directive.attempt, directive=directive)
         self._exercise = self._exercise_type(setup)
-        self.mjcf = self._exercise.model()
+        self.mjcf, self._deformables = self._exercise.model(), tuple(self._exercise.deformables())
+        self.model_number += self._things != (self.mjcf, self._deformables)
+        self._things = self.mjcf, self._deformables
+        self._mount(self._exercise.hand_tools())
         start = Start(self._boxes, poses, self.mjcf, self._relieve_jaws)
         self._mechanics = self._exercise.make_mechanics(start)
         self._openings = {side: description.to_fractions(poses[side]).jaw for side in Side}
         self._reading = self._mechanics.read()
         self._attempt = (directive.attempt, directive.start_seats)
         self._has_moved = self._untangled = False
+
+    def _mount(self, tools: tuple[Tool, ...]) -> None:
+        """Give the constraints the dimensions of the instruments in use."""
+        if tools == self._tools:
+            return
+        self._tools, self._boxes = tools, with_tools(self.description, tools)
+        self._resolver = Resolver(
+            self.description,
+            self._rigs,
+            tools=tools,
+            untangle=self._relieve_jaws,
+            coarse_walls=self._coarse_walls,
+        )
+        self.model_number += 1
 
     def _request(self, side: Side) -> Request:
         start, command = self._resolved[side].pose, self._inputs.tool(side).command

@@ -86,6 +86,8 @@ class Snapshot:
 
     def holds(self, side: Side) -> bool:
         """Tell whether a tool has anything in its jaws."""
-        return any(side in thing.holders for thing in self.scene.rings) or any(
-            side in body.holders for body in self.objects.bodies
+        return (
+            any(side in thing.holders for thing in self.scene.rings)
+            or any(side in body.holders for body in self.objects.bodies)
+            or any(side in self.touching(thing.name) for thing in self.objects.deformables)
         )

@@ -1,0 +1,252 @@
+"""Position-based dynamics (XPBD) in small substeps, with one pass over the constraints in each.
+
+Importing this compiles it, or loads it from numba's cache. It uses plain IEEE arithmetic in a
+fixed order, so a run repeats bit for bit.
+"""
+
+import math
+from typing import Any
+
+import numba
+import numpy as np
+from numba import float64, int64
+
+from lapsim_ros.core.geometry.shapes import Points
+from lapsim_ros.exercises.deformable.particles import BEND, EYELET, LINK, PARTICLE, Indices, Records
+
+Vector = tuple[float, float, float]
+
+# No particle moves by more than a small part of a thread's radius in a substep, so no thread can
+# jump through another.
+TOP_SPEED = 0.4  # m/s
+_MOST_CONTACT_FORCE = 2.0  # N; more would fire a thread that two tools squeeze
+_MOST_PAIRS = 8192
+_NEIGHBOURS = 2  # links along a strand that touch at rest
+_FLOOR_FRICTION = 0.4
+_SLIDING = 0.6  # m/s through an eyelet, for each newton
+_FASTEST_SLIDING = 0.25  # m/s
+_TENSION_SMOOTHING = 0.1  # the share of a substep in the measured tension
+_TINY = 1e-30
+
+_inlined = numba.njit(forceinline=True, error_model="numpy")
+_compiled = numba.njit(error_model="numpy")
+
+
+@_inlined
+def _row(x: Points, i: int) -> Vector:
+    return x[i, 0], x[i, 1], x[i, 2]
+
+
+@_inlined
+def _plus(a: Vector, b: Vector, scale: float) -> Vector:
+    return a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]
+
+
+@_inlined
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@_inlined
+def _shift(x: Points, i: int, direction: Vector, scale: float) -> None:
+    x[i, 0] += scale * direction[0]
+    x[i, 1] += scale * direction[1]
+    x[i, 2] += scale * direction[2]
+
+
+@_inlined
+def _point_on(x: Points, link: Any, share: float) -> Vector:
+    start = _row(x, link.a)
+    return _plus(start, _plus(_row(x, link.b), start, -1.0), share)
+
+
+@_inlined
+def _clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@_inlined
+def _nearest_shares(x: Points, first: Any, second: Any) -> tuple[float, float]:
+    """Return how far along each of two links they come nearest to each other."""
+    p, q = _row(x, first.a), _row(x, second.a)
+    u, v = _plus(_row(x, first.b), p, -1.0), _plus(_row(x, second.b), q, -1.0)
+    apart = _plus(p, q, -1.0)
+    uu, vv, uv = _dot(u, u) + _TINY, _dot(v, v) + _TINY, _dot(u, v)
+    ua, va = _dot(u, apart), _dot(v, apart)
+    s = _clip((uv * va - vv * ua) / (abs(uu * vv - uv * uv) + _TINY), 0.0, 1.0)
+    t = _clip((uv * s + va) / vv, 0.0, 1.0)
+    return _clip((uv * t - ua) / uu, 0.0, 1.0), t
+
+
+@_compiled
+def _find_pairs(x: Points, links: Records, solid: Indices, margin: float, pairs: Indices) -> int:
+    """List the solid links that are within a margin of touching, and return how many pairs."""
+    boxes = np.empty((len(solid), 6))
+    for m, i in enumerate(solid):
+        link = links[i]
+        for axis in range(3):
+            a, b, pad = x[link.a, axis], x[link.b, axis], link.radius + margin / 2
+            boxes[m, axis], boxes[m, axis + 3] = min(a, b) - pad, max(a, b) + pad
+    count = 0
+    for m in range(len(solid)):
+        first = links[solid[m]]
+        for n in range(m + 1, len(solid)):
+            apart = False
+            for axis in range(3):
+                apart |= (boxes[m, axis] > boxes[n, axis + 3]) | (
+                    boxes[n, axis] > boxes[m, axis + 3]
+                )
+            if apart:
+                continue
+            second = links[solid[n]]
+            meet = first.kind & second.meets and second.kind & first.meets
+            if not meet or (first.kind == second.kind and solid[n] - solid[m] <= _NEIGHBOURS):
+                continue
+            s, t = _nearest_shares(x, first, second)
+            gap = _plus(_point_on(x, first, s), _point_on(x, second, t), -1.0)
+            if _dot(gap, gap) < (first.radius + second.radius + margin) ** 2 and count < len(pairs):
+                pairs[count, 0], pairs[count, 1] = solid[m], solid[n]
+                count += 1
+    return count
+
+
+@_compiled
+def _solve_links(x: Points, w: Points, links: Records, dt: float) -> None:
+    for parity in range(2):  # Every other link first, so that none waits for its neighbour.
+        for index in range(parity, len(links), 2):
+            link = links[index]
+            if link.strength == 0.0:
+                continue
+            span = _plus(_row(x, link.b), _row(x, link.a), -1.0)
+            length = math.sqrt(_dot(span, span)) + _TINY
+            softness = (w[link.a] + w[link.b]) * dt * dt + link.compliance + _TINY
+            force = _clip((length - link.length) / softness, -link.strength, link.strength)
+            link.tension += _TENSION_SMOOTHING * (force - link.tension)
+            pull = force * dt * dt / length
+            _shift(x, link.a, span, pull * w[link.a])
+            _shift(x, link.b, span, -pull * w[link.b])
+
+
+@_compiled
+def _solve_bends(x: Points, w: Points, bends: Records) -> None:
+    for third in range(3):
+        for index in range(third, len(bends), 3):
+            bend = bends[index]
+            i = bend.middle
+            kink = _plus(_plus(_row(x, i - 1), _row(x, i + 1), 1.0), _row(x, i), -2.0)
+            size = math.sqrt(_dot(kink, kink)) + _TINY
+            bend.kept = _clip(bend.kept, size - bend.elastic, size)
+            weight = w[i - 1] + 4 * w[i] + w[i + 1] + _TINY
+            push = bend.stiffness * (size - bend.kept) / (size * weight)
+            _shift(x, i - 1, kink, -push * w[i - 1])
+            _shift(x, i, kink, 2 * push * w[i])
+            _shift(x, i + 1, kink, -push * w[i + 1])
+
+
+@_compiled
+def _solve_eyelets(x: Points, w: Points, links: Records, eyelets: Records, dt: float) -> None:
+    """Slide by the tensions on both sides, since a chain's corners would catch on a real hole."""
+    for eyelet in eyelets:
+        if eyelet.particle < 0:
+            continue
+        index = int(eyelet.at)
+        surplus = links[index - 1].tension - links[index + 1].tension
+        surplus -= _clip(surplus, -eyelet.friction, eyelet.friction)
+        speed = _clip(_SLIDING * surplus, -_FASTEST_SLIDING, _FASTEST_SLIDING)
+        eyelet.at = _clip(eyelet.at + speed * dt / links[index].length, eyelet.low, eyelet.high)
+        link, s = links[int(eyelet.at)], eyelet.at % 1.0
+        gap = _plus(_row(x, eyelet.particle), _point_on(x, link, s), -1.0)
+        wa, wb, own = (1 - s) * w[link.a], s * w[link.b], w[eyelet.particle]
+        most = 2 * _MOST_CONTACT_FORCE * dt * dt / (math.sqrt(_dot(gap, gap)) + _TINY)
+        pull = min(1 / ((1 - s) * wa + s * wb + own + _TINY), most)
+        _shift(x, link.a, gap, pull * wa)
+        _shift(x, link.b, gap, pull * wb)
+        _shift(x, eyelet.particle, gap, -pull * own)
+
+
+@_compiled
+def _solve_contacts(
+    x: Points, before: Points, w: Points, links: Records, pairs: Indices, dt: float
+) -> None:
+    for pair in range(len(pairs)):
+        first, second = links[pairs[pair, 0]], links[pairs[pair, 1]]
+        s, t = _nearest_shares(x, first, second)
+        gap = _plus(_point_on(x, first, s), _point_on(x, second, t), -1.0)
+        touching = first.radius + second.radius
+        if _dot(gap, gap) >= touching * touching:
+            continue
+        distance = math.sqrt(_dot(gap, gap)) + _TINY
+        wa, wb = (1 - s) * w[first.a], s * w[first.b]
+        wc, wd = (1 - t) * w[second.a], t * w[second.b]
+        weight = (1 - s) * wa + s * wb + (1 - t) * wc + t * wd + _TINY
+        push = min((touching - distance) / weight, _MOST_CONTACT_FORCE * dt * dt)
+        earlier = _plus(_point_on(before, first, s), _point_on(before, second, t), -1.0)
+        slip = _plus(gap, earlier, -1.0)
+        slip = _plus(slip, gap, -_dot(slip, gap) / (distance * distance))
+        grip = min(first.friction, second.friction) * push
+        drag = min(1 / weight, grip / (math.sqrt(_dot(slip, slip)) + _TINY))
+        impulse = _plus(_plus((0.0, 0.0, 0.0), gap, push / distance), slip, -drag)
+        _shift(x, first.a, impulse, wa)
+        _shift(x, first.b, impulse, wb)
+        _shift(x, second.a, impulse, -wc)
+        _shift(x, second.b, impulse, -wd)
+
+
+@_compiled
+def _end_substep(x: Points, before: Points, v: Points, particles: Records, dt: float) -> None:
+    """Stop the free particles at their floors, limit their speed, and note it."""
+    for i in range(len(x)):
+        if particles[i].inverse_mass == 0.0:
+            continue
+        dx, dy, dz = _plus(_row(x, i), _row(before, i), -1.0)
+        depth = particles[i].floor - x[i, 2]
+        if depth > 0:
+            kept = max(0.0, 1 - _FLOOR_FRICTION * depth / (math.sqrt(dx * dx + dy * dy) + _TINY))
+            dx, dy, dz = kept * dx, kept * dy, dz + depth
+        squared = dx * dx + dy * dy + dz * dz
+        if squared > (TOP_SPEED * dt) ** 2:
+            kept = TOP_SPEED * dt / math.sqrt(squared)
+            dx, dy, dz = kept * dx, kept * dy, kept * dz
+        for axis, moved in enumerate((dx, dy, dz)):
+            x[i, axis], v[i, axis] = before[i, axis] + moved, moved * (1 / dt)
+
+
+_POINTS = float64[:, ::1]
+_RECORDS = [numba.from_dtype(kind)[::1] for kind in (PARTICLE, LINK, BEND, EYELET)]
+_SIGNATURE = numba.void(*[_POINTS] * 3, *_RECORDS, int64, float64, float64, float64, int64)
+
+
+@numba.njit(_SIGNATURE, cache=True, error_model="numpy")
+def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
+    x: Points,
+    v: Points,
+    goals: Points,
+    particles: Records,
+    links: Records,
+    bends: Records,
+    eyelets: Records,
+    steps: int,
+    timestep: float,
+    gravity: float,
+    damping: float,
+    substeps: int,
+) -> None:
+    """Move positions `x` and velocities `v` on by some physics steps. See `Particles`."""
+    dt, w, before = timestep / substeps, particles.inverse_mass.copy(), x.copy()
+    solid, pairs = np.flatnonzero(links.kind), np.empty((_MOST_PAIRS, 2), np.int64)
+    for i in np.flatnonzero(w == 0.0):
+        for axis in range(3):
+            v[i, axis] = (goals[i, axis] - x[i, axis]) / (steps * timestep)
+    for _ in range(steps):
+        count = _find_pairs(x, links, solid, 2 * TOP_SPEED * timestep, pairs)
+        for _ in range(substeps):
+            for i in range(len(x)):
+                if w[i] > 0.0:
+                    _shift(v, i, _plus((0.0, 0.0, gravity), _row(v, i), damping), -dt)
+                before[i, 0], before[i, 1], before[i, 2] = _row(x, i)
+                _shift(x, i, _row(v, i), dt)
+            _solve_bends(x, w, bends)
+            _solve_links(x, w, links, dt)
+            _solve_eyelets(x, w, links, eyelets, dt)
+            _solve_contacts(x, before, w, links, pairs[:count], dt)
+            _end_substep(x, before, v, particles, dt)
