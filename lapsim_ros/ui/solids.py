@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lapsim_ros.core import palette
-from lapsim_ros.core.geometry.kinematics import orientation, tool_points
+from lapsim_ros.core.geometry.kinematics import orientation
 from lapsim_ros.core.geometry.shapes import carried, uncut_links
 from lapsim_ros.core.types.basics import Point, Quaternion, Side
 from lapsim_ros.core.types.markers import Frame, Lines, Solid
-from lapsim_ros.core.types.model import Shape, ShapeKind, with_tools
+from lapsim_ros.core.types.model import Shape, ShapeKind
+from lapsim_ros.ui.instruments import instruments
 from lapsim_ros.ui.scene_view import SceneView
 
 _NUMBERED = re.compile(r"(.+)_(0|[1-9]\d{0,8})")
@@ -32,12 +33,13 @@ def solids(view: SceneView) -> Iterator[Solid | Lines]:
         colour = view.tints.get(model.name, model.rgba)
         links = uncut_links(model, view.objects) if colour[-1] else []
         yield Lines(model.name, links, model.radius, colour)
-    for side, box in with_tools(view.description, view.model.tools).items():
-        group, points = f"{side}_tool", tool_points(box, side, view.scene.tool(side).measured)
+    for instrument in instruments(view.description, view.model):
+        side, box = instrument.side, instrument.box
+        group, points = f"{side}_tool", instrument.points(view.scene.tool(side).measured)
         shaft = box.pivot(side), points.tip
         yield Solid(group, 0, _rod(shaft, box.shaft_radius, palette.SIDES[side]))
         for number, jaw in enumerate(zip(points.hinges, points.jaw_ends, strict=True), start=1):
-            yield Solid(group, number, _rod(jaw, box.jaw_radius, palette.STEEL))
+            yield Solid(group, number, _rod(jaw, box.jaw_radius, instrument.look.jaws))
 
 
 def placed_shapes(view: SceneView) -> Iterator[Shape]:

@@ -14,6 +14,7 @@ from lapsim_ros.ui.endoscope import graphics
 from lapsim_ros.ui.endoscope.renderer import Endoscope
 from lapsim_ros.ui.endoscope.view import View
 from lapsim_ros.ui.situation import Situation
+from support.pictures import colour_at, looks_like
 from support.scenes import first_scene, ring_on, tool_at, view_of
 
 SIZE = (640, 480)
@@ -24,22 +25,6 @@ def endoscope(description):
     endoscope = Endoscope(description, view_of(description, first_scene(description)).model)
     yield endoscope
     endoscope.close()
-
-
-def colour_at(picture, description, point):
-    """The pixel that a pinhole camera, composed here, puts a point on."""
-    ahead = np.subtract(description.camera_target, description.camera_position)
-    ahead /= np.linalg.norm(ahead)
-    right = np.cross(ahead, (0, 0, 1)) / np.linalg.norm(ahead[:2])
-    ray = np.subtract(point, description.camera_position)
-    height, width = picture.shape[:2]
-    focal = height / 2 / math.tan(description.camera_fov / 2) / (ray @ ahead)
-    row, column = height / 2 + focal * ray @ np.cross(ahead, right), width / 2 + focal * ray @ right
-    return picture[int(row), int(column)].astype(float)
-
-
-def looks_like(pixel, colour):
-    return pixel @ colour / np.linalg.norm(pixel) / np.linalg.norm(colour) > 0.97
 
 
 def tube_of(description, seat):

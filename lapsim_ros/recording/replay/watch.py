@@ -40,7 +40,7 @@ _FLOWING: tuple[Topic[Any], ...] = (
 )
 # After a jump to before the first of these, that first one replaces what a viewer still shows.
 _RESET: tuple[Topic[Any], ...] = (
-    *(topics.OBJECTS, topics.SCENE),
+    *(topics.SCENE_MODEL, topics.OBJECTS, topics.SCENE),
     *(topics.TASK_MARKS, topics.TASK_METRICS, topics.TASK_STATUS),
 )
 SHOWN: tuple[Topic[Any], ...] = (*_STANDING, *_FLOWING, topics.CAMERA_IMAGE)

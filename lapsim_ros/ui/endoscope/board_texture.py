@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.core import palette
-from lapsim_ros.core.geometry.kinematics import shaft_direction, tool_points
+from lapsim_ros.core.geometry.kinematics import shaft_direction
 from lapsim_ros.core.geometry.shapes import Points, outline
-from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.model import Shape, with_tools
+from lapsim_ros.core.types.model import Shape
 from lapsim_ros.core.types.scene import ToolState
 from lapsim_ros.core.types.scoring import Circle
 from lapsim_ros.ui.endoscope.deformables import Deformable
+from lapsim_ros.ui.instruments import Instrument, instruments
 from lapsim_ros.ui.scene_view import SceneView
 from lapsim_ros.ui.solids import placed_shapes
 
@@ -72,8 +72,8 @@ class BoardTexture:
             self._fixed_shadows.fill(0)
             self._shade(self._fixed_shadows, map(outline, fixed))
         strokes = [outline(shape) for shape in shapes if shape.body]
-        for side, box in with_tools(self._description, view.model.tools).items():
-            strokes += _tool_strokes(box, side, view.scene.tool(side))
+        for instrument in instruments(self._description, view.model):
+            strokes += _tool_strokes(instrument, view.scene.tool(instrument.side))
         shade = self._fixed_shadows.copy()
         self._shade(shade, strokes)
         for thing in soft:
@@ -127,8 +127,8 @@ class BoardTexture:
         return np.asarray((points[..., :2] - self._corner) * self._fine_scale, np.int32)
 
 
-def _tool_strokes(box: Description, side: Side, tool: ToolState) -> Iterable[tuple[Points, float]]:
-    points = tool_points(box, side, tool.measured)
+def _tool_strokes(instrument: Instrument, tool: ToolState) -> Iterable[tuple[Points, float]]:
+    box, points = instrument.box, instrument.points(tool.measured)
     shaft = np.array(points.tip) - np.outer(_SHAFT_PIECES, shaft_direction(tool.measured))
     for piece in range(len(shaft) - 1):
         yield shaft[piece : piece + 2], box.shaft_radius

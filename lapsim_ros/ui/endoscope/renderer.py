@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapsim_ros.core import palette
-from lapsim_ros.core.geometry.kinematics import orientation, tool_points
-from lapsim_ros.core.types.basics import Point, Quaternion, Side
+from lapsim_ros.core.geometry.kinematics import orientation
+from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.model import SceneModel, with_tools
-from lapsim_ros.core.types.scene import ToolState
+from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.sim import exercise_model
 from lapsim_ros.sim.mjcf import scalar_first
 from lapsim_ros.ui.endoscope.board_texture import BoardTexture, Pixels
 from lapsim_ros.ui.endoscope.deformables import Deformable, deformables
 from lapsim_ros.ui.endoscope.graphics import Quality, open_context
 from lapsim_ros.ui.endoscope.jaw_mesh import jaw_mesh
+from lapsim_ros.ui.instruments import Instrument, instruments
 from lapsim_ros.ui.scene_view import SceneView
 
 _TEMPLATE = Path(__file__).with_name("endoscope.xml.j2")
@@ -45,15 +45,16 @@ class Endoscope:
         self._quality = quality or affordable
         self._context: Any = None
         self._assets: object = None  # that the context holds
+        self._meshes: object = None
         self.load(description, model)
 
     def load(self, description: Description, model: SceneModel) -> None:
-        """Show this model from now on. That is quick if only the places of its things are new."""
+        """Show this model from now on. That is quick if only places or instruments are new."""
         from lapsim_ros.sim.shapes import compile_model
 
         mujoco, quality = self._mujoco, self._quality
         self._description = description
-        self._boxes = with_tools(description, model.tools)
+        self._instruments = instruments(description, model)
         self.largest = (quality.frame_width, round(quality.frame_width / description.camera_aspect))
         self._board = BoardTexture(description, quality.texture_width)
         self._model = compile_model(self._model_xml(model.mjcf))
@@ -65,13 +66,7 @@ class Endoscope:
         self._options = mujoco.MjvOption()
         self._camera = mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        if (assets := self._uploaded_assets()) != self._assets:
-            self._gl.make_current()
-            if self._context:
-                self._context.free()
-            self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
-            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
-            self._assets = assets
+        self._upload_assets()
 
     def render(self, view: SceneView, size: tuple[int, int]) -> Pixels:
         """Return an RGB picture of `size` (width, height), enlarged if it exceeds `largest`."""
@@ -105,13 +100,24 @@ class Endoscope:
         self._context.free()
         self._gl.free()
 
-    def _uploaded_assets(self) -> object:
-        """Return all of the model that a rendering context depends on."""
-        model = self._model
-        planes = model.geom_size[model.geom_type == int(self._mujoco.mjtGeom.mjGEOM_PLANE)]
-        meshes = (model.mesh_vert, model.mesh_normal, model.mesh_face, model.mesh_texcoord)
-        arrays = (*meshes, model.tex_width, model.tex_data, model.hfield_data, planes)
-        return self.largest, [array.tobytes() for array in arrays]
+    def _upload_assets(self) -> None:
+        """Give the rendering context what it lacks of the model. A new one is slow to make."""
+        mujoco, model = self._mujoco, self._model
+        planes = model.geom_size[model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE)]
+        arrays = (model.tex_width, model.tex_data, model.hfield_data, planes)
+        assets = self.largest, model.nmesh, [array.tobytes() for array in arrays]
+        parts = (model.mesh_vert, model.mesh_normal, model.mesh_face, model.mesh_texcoord)
+        meshes = [part.tobytes() for part in parts]
+        self._gl.make_current()
+        if assets != self._assets:
+            if self._context:
+                self._context.free()
+            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        elif meshes != self._meshes:
+            for mesh in range(model.nmesh):
+                mujoco.mjr_uploadMesh(model, self._context, mesh)
+        self._assets, self._meshes = assets, meshes
 
     def _affordable(self, size: tuple[int, int]) -> tuple[int, int]:
         width, height = size if size[0] <= self.largest[0] else self.largest
@@ -128,7 +134,8 @@ class Endoscope:
             largest=self.largest,
             texture=self._board.size,
             classes=exercise_model.CLASSES,
-            jaws={side: jaw_mesh(self._boxes[side]) for side in Side},
+            jaws={each.side: jaw_mesh(each) for each in self._instruments},
+            looks={each.side: each.look for each in self._instruments},
             camera_axes=(right, np.cross(right, ahead)),
             fov_degrees=math.degrees(description.camera_fov),
         )
@@ -139,20 +146,21 @@ class Endoscope:
         return root
 
     def _pose(self, view: SceneView) -> None:
-        for side in Side:
-            self._pose_tool(side, view.scene.tool(side))
-            self._pose_drop_line(side, view.scene.tool(side).contact, shown=view.aids)
+        for instrument in self._instruments:
+            tool = view.scene.tool(instrument.side)
+            self._pose_tool(instrument, tool.measured)
+            self._pose_drop_line(instrument.side, tool.contact, shown=view.aids)
         poses = {b.name: (*b.position, *scalar_first(b.orientation)) for b in view.objects.bodies}
         self._data.qpos[:] = [v for name in self._bodies for v in poses.get(name, _OUT_OF_SIGHT)]
         self._model.geom_rgba[:] = self._colours
         for name in view.tints.keys() & self._geoms.keys():
             self._model.geom_rgba[self._geoms[name]] = view.tints[name]
 
-    def _pose_tool(self, side: Side, tool: ToolState) -> None:
-        pose = tool.measured
-        points = tool_points(self._boxes[side], side, pose)
+    def _pose_tool(self, instrument: Instrument, pose: Joints) -> None:
+        side, points = instrument.side, instrument.points(pose)
         self._place(f"_{side}_shaft", points.tip, scalar_first(orientation(pose)))
-        opening = np.array([math.cos(pose.jaw / 4), 0.0, -math.sin(pose.jaw / 4), 0.0])
+        angle = pose.jaw / 4 if instrument.look.opens else 0.0
+        opening = np.array([math.cos(angle), 0.0, -math.sin(angle), 0.0])
         for jaw, turn in enumerate((math.pi, 0.0)):  # The first jaw is the second, turned round.
             rotation = np.array(scalar_first(orientation(pose._replace(roll=pose.roll + turn))))
             self._mujoco.mju_mulQuat(rotation, rotation.copy(), opening)
