@@ -1,6 +1,7 @@
 """Refuse before a run starts what an exercise could not be played with."""
 
 import inspect
+from collections.abc import Collection
 from numbers import Real
 
 from lapsim_ros.core.errors import LapsimError, suggest
@@ -25,6 +26,15 @@ def check_grasp(exercise: type[Exercise], name: str, grasp: str) -> None:
     if grasp not in exercise.grasp_modes:
         fix = suggest("", exercise.grasp_modes)
         raise LapsimError(f"task '{name}' cannot be played with --grasp {grasp}; {fix}")
+
+
+def check_reachable(name: str, unreachable: Collection[str]) -> None:
+    """Raise `LapsimError` if the task is one of those whose box the rig cannot work in."""
+    if name in unreachable:
+        raise LapsimError(
+            f"task '{name}' needs trocars or a workspace that the rig does not have; "
+            "choose another task, or start again without --rig"
+        )
 
 
 def check_exercise(exercise: type[Exercise], name: str, settings: SimulatorSettings) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.commands import RigMeasurement
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Reply
 from lapsim_ros.hardware.driver import Driver, Reading, RigError, positions
@@ -37,6 +38,7 @@ class Bridge:
         self._driver = driver
         self._monitor = Monitor(rig.joints, driver.silence_hint)
         self._mechanisms = mechanisms(rig)
+        self._real_box: Description | None = None
         self._readings: Mapping[str, Reading] = {}
         self._followers: dict[Side, Follower] = {}  # empty unless enabled
         self._sag = SagCompensation((), {})
@@ -60,6 +62,17 @@ class Bridge:
         """Take over what an earlier bridge had latched."""
         self._is_stopped = latched == EMERGENCY_STOP
         self._latch(RigError(latched + _RESTORED))
+
+    def know_box(self, real_box: Description) -> None:
+        """Take the lab's own box, into which a rig with trocars is built."""
+        self._real_box = real_box
+        if self._followers and (description := self.setpoints.description):
+            try:
+                for mechanism in self._mechanisms.values():
+                    mechanism.check_reach(description, real_box)
+            except RigError as error:
+                self._why_disabled = error
+                self._halt()
 
     def cycle(self, now: float) -> None:
         """Run one cycle."""
@@ -202,7 +215,7 @@ class Bridge:
             description = self.setpoints.description
             assert description is not None  # or the setpoints would have objected
             followers = start_followers(
-                self._mechanisms, self._monitor, self._readings, description
+                self._mechanisms, self._monitor, self._readings, description, self._real_box
             )
         except RigError as error:
             self._why_disabled = error

@@ -11,3 +11,6 @@ class ServoBridgeSettings:
 
     rig: str = param("", "The rig file")
     enable_at_start: bool = param(False, "Enable once, as soon as it is safe, without being asked")
+    unreachable: tuple[str, ...] = param(
+        (), "Tasks that the referee and the menus refuse for this rig; a launch works them out"
+    )

@@ -15,6 +15,7 @@ from lapsim_ros.core.types.basics import Joints, Point, Quaternion, Side
 from lapsim_ros.core.types.commands import ToolCommand
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.model import Tool, with_tools
 from lapsim_ros.core.types.scene import Plant, Scene
 from lapsim_ros.core.types.servos import BridgeState
 from lapsim_ros.core.types.standard import JointState, Reply
@@ -60,6 +61,7 @@ class CrtkBridgeNode:
     def __init__(self, ports: Ports, settings: CrtkBridgeSettings) -> None:
         self.watchers: list[Callable[[Scene, Description], object]] = []
         self.state_watchers: list[Callable[[Side, OperatingState], object]] = []
+        self.tools: tuple[Tool, ...] = ()  # in use, whose jaws place the grasp frames
         self._ports = ports
         self._settings = settings
         self._description: Description | None = None
@@ -84,6 +86,7 @@ class CrtkBridgeNode:
         ports.subscribe(topics.TASK_STATUS, lambda new: setattr(self, "_phase", new.phase))
         ports.subscribe(topics.SERVO_STATE, lambda new: setattr(self, "_servos", new.state))
         ports.subscribe(topics.DESCRIPTION, self._on_description)
+        ports.subscribe(topics.SCENE_MODEL, lambda new: setattr(self, "tools", new.tools))
         ports.subscribe(topics.SCENE, self._on_scene, Delivery.NEWEST)
         ports.every(_REPEAT_PERIOD, self._repeat)
         ports.every(_STATE_PERIOD, self._published_states.clear)
@@ -94,7 +97,8 @@ class CrtkBridgeNode:
             if not (self._scene and self._description):
                 raise ValueError("the simulator has not started")
             roll = self._scene.tool(side).setpoint.roll
-            joints = joints_for_frame(self._description, side, position, rotation, roll)
+            box = with_tools(self._description, self.tools)[side]
+            joints = joints_for_frame(box, side, position, rotation, roll)
             self._set_target(side, verb, joints)
         except ValueError as error:
             self.warn(f"ignoring {side}/{verb}_cp: {error}")
@@ -238,7 +242,7 @@ class _RosCrtkBridge:
             for kind in ("measured", "setpoint")
         }
         self._urdf = node.create_publisher(String, "robot_description", qos(Delivery.LATCHED))
-        self._described: tuple[Description, Joints] | None = None
+        self._described: tuple[Description, Joints, tuple[Tool, ...]] | None = None
         self._namespace = node.get_namespace()
         for side, verb in product(Side, _VERBS):
             on_pose = partial(self._on_pose, side, verb)
@@ -257,7 +261,8 @@ class _RosCrtkBridge:
     def _publish_poses(self, scene: Scene, description: Description) -> None:
         for (side, kind), publisher in self._poses.items():
             if publisher.get_subscription_count():
-                frame = grasp_frame(description, side, getattr(scene.tool(side), kind))
+                box = with_tools(description, self._bridge.tools)[side]
+                frame = grasp_frame(box, side, getattr(scene.tool(side), kind))
                 message = publisher.msg_type(header=self._converter.header(stamp_of(scene, side)))
                 message.pose.position, message.pose.orientation = map(
                     self._converter.to_message, frame
@@ -265,11 +270,10 @@ class _RosCrtkBridge:
                 publisher.publish(message)
 
     def _publish_urdf(self, scene: Scene, description: Description) -> None:
-        if self._described != (description, scene.max_rates):
-            self._described = description, scene.max_rates
-            self._urdf.publish(
-                self._urdf.msg_type(data=make_urdf(*self._described, self._namespace))
-            )
+        if (described := (description, scene.max_rates, self._bridge.tools)) != self._described:
+            self._described = described
+            urdf = make_urdf(description, scene.max_rates, self._namespace, self._bridge.tools)
+            self._urdf.publish(self._urdf.msg_type(data=urdf))
 
 
 def _offer_operating_state(ports: "RosPorts", bridge: CrtkBridgeNode) -> None:

@@ -134,14 +134,15 @@ class RefereeNode:
         self._publish()
 
     def _on_announced_settings(self, announced: NodeSettings) -> None:
-        """Count on from the trials that the recorder's folder already holds."""
-        if announced.node != "recorder":
-            return
-        with suppress(ValueError, LookupError, TypeError, LapsimError):  # not our recorder's
-            if out := json.loads(announced.values)["out"]:
+        """Count on from the trials that the recorder's folder holds, and note the rig's limits."""
+        with suppress(ValueError, LookupError, TypeError, LapsimError):  # not our own nodes'
+            values = json.loads(announced.values)
+            if announced.node == "servo_bridge":
+                self._chooser.unreachable = tuple(values["unreachable"])
+            elif announced.node == "recorder" and (out := values["out"]):
                 self._stored_trials = last_trial_numbers(user_path(out))
-        if self._referee:
-            self._referee.count_on_from(self._stored_trials)
+                if self._referee:
+                    self._referee.count_on_from(self._stored_trials)
 
     def _on_calibration(self, status: CalibrationStatus) -> None:
         if self._referee and self._referee.phase in (Phase.SETUP, Phase.PAUSED):

@@ -1,8 +1,9 @@
 """The `servo_bridge` node: real tools follow the setpoints, and report where they stand."""
 
+import json
 import math
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import TYPE_CHECKING
 
 from lapsim_ros.core import topics
 from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.parameters import build
 from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.commands import ToolCommand
-from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.health import Level, NodeSettings
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import Bool, Reply
 from lapsim_ros.core.yaml_file import prefix_errors
@@ -27,6 +29,7 @@ from lapsim_ros.hardware.restart import StoredFault, is_first_start
 from lapsim_ros.hardware.rig import Rig
 from lapsim_ros.hardware.rig_file import load_rig
 from lapsim_ros.runtime.transport import domain_id
+from lapsim_ros.sim.settings import SimulatorSettings
 
 if TYPE_CHECKING:
     from lapsim_ros.runtime.ros.ports import RosPorts
@@ -79,6 +82,7 @@ class ServoBridgeNode:
         ports.subscribe(
             topics.DESCRIPTION, lambda new: self._disable_for(bridge.setpoints.on_description(new))
         )
+        ports.subscribe(topics.SETTINGS, self._on_announced_settings)
         for side in rig.tools:
             ports.subscribe(topics.SETPOINT[side], partial(self._on_setpoint, side))
         ports.serve(topics.ENABLE_SERVOS, self._enable)
@@ -94,6 +98,15 @@ class ServoBridgeNode:
         if pressed.data:
             self.bridge.emergency_stop(pressed_at=self._ports.steady())
             self._store_fault()
+
+    def _on_announced_settings(self, announced: NodeSettings) -> None:
+        """Learn the lab's own box, since the description may be an exercise's."""
+        if announced.node != "simulator":
+            return
+        with suppress(ValueError, AttributeError, LapsimError):  # not our simulator's
+            values = json.loads(announced.values).items()
+            if box := {name: value for name, value in values if name.startswith("box.")}:
+                self.bridge.know_box(build(SimulatorSettings, box).box.describe(grasp=""))
 
     def _stop(self) -> Reply:
         self.bridge.emergency_stop()

@@ -7,8 +7,8 @@ from lapsim_ros.core.types.choice import ANY_INPUT, TaskChoice
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.core.types.scene import Scene
-from lapsim_ros.exercises.catalogue import find_exercise
-from lapsim_ros.exercises.checks import check_grasp, check_hands
+from lapsim_ros.exercises.catalogue import find_exercise, task_name
+from lapsim_ros.exercises.checks import check_grasp, check_hands, check_reachable
 from lapsim_ros.referee.settings import RefereeSettings
 from lapsim_ros.sim.mechanics import Setup
 
@@ -20,6 +20,7 @@ class Chooser:
         self.description: Description | None = None
         self.model: SceneModel | None = None
         self.in_use: TaskChoice | None = None
+        self.unreachable: tuple[str, ...] = ()  # by the rig, as its bridge has announced
         self._at_start = settings
         self.check(settings)
         self.exercise = find_exercise(settings.task)
@@ -38,6 +39,7 @@ class Chooser:
             )
         exercise = find_exercise(settings.task)
         check_hands(exercise, settings.task, settings.hands)
+        check_reachable(task_name(settings.task), self.unreachable)
         if self.description:
             check_grasp(exercise, settings.task, self.description.grasp)
 

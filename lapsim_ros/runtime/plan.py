@@ -147,6 +147,7 @@ def make_plan(
         for node in ("viewer", "web"):
             implied.setdefault(node, {})["task_file"] = task if task.endswith(".py") else ""
     implied["policy"] = {name: on for name, on in sections["viewer"].items() if name == "aids"}
+    implied |= _implied_by_the_rig(rig, here, sections["simulator"])
     settings: dict[str, Any] = {}
     for node in here:
         with prefix_errors(node):
@@ -158,7 +159,7 @@ def make_plan(
     if {"servo_bridge", "leader"} & settings.keys():
         from lapsim_ros.runtime.rig_plan import check_hardware  # It needs the makers' SDKs.
 
-        check_hardware(settings, rig)
+        check_hardware(settings, rig, exercise)
     if "recorder" in settings:
         _check_out(settings["recorder"].out)
     return Plan(
@@ -216,6 +217,19 @@ def _find_hardware(chosen: dict[str, Any], sections: dict[str, dict[str, Any]]) 
     if chosen.get("enable_servos"):
         raise LapsimError("there are no servos to enable; name a rig file with --rig")
     return None
+
+
+def _implied_by_the_rig(
+    rig: "Rig | None", here: list[str], simulator: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Return the tasks that the rig's bridge announces as out of its reach."""
+    if rig is None or "servo_bridge" not in here:
+        return {}
+    from lapsim_ros.runtime.rig_plan import unreachable_tasks
+
+    with prefix_errors("simulator"):
+        settings = build(table.settings_type("simulator"), simulator)
+    return {"servo_bridge": {"unreachable": unreachable_tasks(rig, settings)}}
 
 
 def _exercise(task: str, here: list[str]) -> type[Exercise] | None:

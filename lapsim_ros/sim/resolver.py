@@ -13,7 +13,7 @@ import itertools
 import math
 import operator
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lapsim_ros.core.geometry.kinematics import shaft_direction
@@ -82,6 +82,12 @@ def approach(start: Joints, target: Joints, most: Joints) -> Joints:
     return Joints._make([clip(goal, value - step, value + step) for value, goal, step in spans])
 
 
+def _with_real_jaws(box: Description, real: Description) -> Description:
+    """A rig keeps its jaws whatever instrument it plays, and they must stay clear too."""
+    length, radius = max(box.jaw_length, real.jaw_length), max(box.jaw_radius, real.jaw_radius)
+    return replace(box, jaw_length=length, jaw_radius=radius)
+
+
 class Resolver:
     """Resolves both tools together. No call depends on an earlier one."""
 
@@ -97,7 +103,10 @@ class Resolver:
         self._coarse_walls = coarse_walls
         self.has_untangled = False  # in the last call
         self._untangles = untangle and not rigs  # only simulated contact keeps tools apart then
-        self._boxes = with_tools(description, tools)
+        self._boxes = {
+            side: _with_real_jaws(box, description) if side in rigs else box
+            for side, box in with_tools(description, tools).items()
+        }
         self._clearances = Clearances(self._boxes, rigs)
 
     def resolve(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise, picture_of, task_name
-from lapsim_ros.exercises.checks import check_grasp, check_hands
+from lapsim_ros.exercises.checks import check_grasp, check_hands, check_reachable
 from lapsim_ros.ui import wording
 from lapsim_ros.ui.bindings import Rows
 from lapsim_ros.ui.situation import Situation
@@ -49,6 +49,7 @@ def _offer(situation: Situation, name: str, task: str) -> Offer:
     exercise, refusal = find_exercise(task), ""
     try:
         check_hands(exercise, name, situation.setting("referee.hands", "both"))
+        check_reachable(name, situation.setting("servo_bridge.unreachable", ()))
         if situation.description:
             check_grasp(exercise, name, situation.description.grasp)
     except LapsimError as error:

@@ -4,19 +4,22 @@ import random
 import pytest
 
 from lapsim_ros.core import topics
+from lapsim_ros.core.geometry.kinematics import along, shaft_direction, tip_point
 from lapsim_ros.core.topics import Topic
 from lapsim_ros.core.types.basics import Joints, Quaternion, Side
 from lapsim_ros.core.types.commands import RigMeasurement
 from lapsim_ros.core.types.health import Level
+from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.core.types.servos import BridgeState, ServoState
 from lapsim_ros.core.types.standard import JointState, Reply
+from lapsim_ros.exercises.deformable.instruments import SCISSORS
 from lapsim_ros.hardware.crtk import STALL_TIMEOUT, OperatingState, grasp_frame, joints_for_frame
 from lapsim_ros.hardware.crtk_settings import CrtkBridgeSettings
 from lapsim_ros.nodes.crtk_bridge import CrtkBridgeNode
 from lapsim_ros.nodes.simulator import SimulatorNode
 from lapsim_ros.runtime.scheduler import Scheduler
 from lapsim_ros.sim.settings import SimulatorSettings
-from support.rig import AWAY, NEUTRAL
+from support.rig import AWAY, DESCRIPTION, NEUTRAL
 
 
 class Client:
@@ -189,3 +192,15 @@ def test_servo_cp_inverts_measured_cp(description):
         joints = joints_for_frame(description, side, position, rotation, 0.5 * pose.roll)
         assert tuple(joints.values()) == pytest.approx(pose[:4])
     assert "roll" not in joints_for_frame(description, side, position, Quaternion(w=0.0), 0.0)
+
+
+def test_a_pose_is_reached_with_the_jaws_of_the_instrument_in_use():
+    client = Client()
+    model = SceneModel(exercise="", level="", has_object_states=True, mjcf="", tools=(SCISSORS,))
+    client.ports.publisher(topics.SCENE_MODEL).publish(model)
+    client.scheduler.run(0.05)
+    tip = tip_point(DESCRIPTION, Side.LEFT, AWAY)
+    between_blades = along(tip, shaft_direction(AWAY), SCISSORS.contact_depth)
+    client.bridge.on_pose(Side.LEFT, "servo", between_blades, Quaternion(0, 0, 0, 0))
+    client.scheduler.run(1.0)
+    assert client.position()[:3] == pytest.approx(AWAY[:3])

@@ -6,6 +6,7 @@ from xml.etree import ElementTree as ET
 
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.model import Tool, with_tools
 
 _Vector = tuple[float, float, float]
 
@@ -16,7 +17,12 @@ _COLOURS = {"steel": (0.75, 0.77, 0.8, 1.0), "board": (0.2, 0.3, 0.4, 1.0)}
 _NOMINAL_EFFORT = 1.0  # URDF demands one, but nothing here models forces
 
 
-def make_urdf(description: Description, max_rates: Joints, namespace: str = "lapsim") -> str:
+def make_urdf(
+    description: Description,
+    max_rates: Joints,
+    namespace: str = "lapsim",
+    tools: tuple[Tool, ...] = (),
+) -> str:
     """Return the URDF. The board's link is `trainer`; each tool ends in `<side>_grasp`.
 
     The root is the fixed frame as the nodes in `namespace` name it, so that the links join the
@@ -29,8 +35,8 @@ def make_urdf(description: Description, max_rates: Joints, namespace: str = "lap
         ET.SubElement(robot, "link", name=f"{prefix}/trainer")
         _add_joint(robot, "trainer_joint", "fixed", f"{prefix}/trainer", "trainer")
     _add_board(ET.SubElement(robot, "link", name="trainer"), description)
-    for side in Side:
-        _Tool(robot, description, max_rates, side).add()
+    for side, box in with_tools(description, tools).items():
+        _Tool(robot, box, max_rates, side).add()
     ET.indent(robot)
     return f'<?xml version="1.0"?>\n{ET.tostring(robot, encoding="unicode")}\n'
 

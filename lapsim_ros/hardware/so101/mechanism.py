@@ -25,8 +25,8 @@ class ArmMechanism:
             return None
         return self._placement.pose(description, self.joints[0].side, Angles(*positions))
 
-    def check_reach(self, description: Description) -> None:
-        """Raise `RigError` unless the arm can work in the whole workspace."""
+    def check_reach(self, description: Description, real_box: Description | None = None) -> None:  # noqa: ARG002
+        """Raise `RigError` unless the arm can work in the whole workspace. Its box is virtual."""
         if description != self._reached:
             check_workspace(self.joints, self._placement, description)
             self._reached = description
