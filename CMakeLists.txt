@@ -38,6 +38,11 @@ foreach(source IN LISTS sources)
   get_filename_component(folder ${source} DIRECTORY)
   install(FILES ${source} DESTINATION ${PYTHON_INSTALL_DIR}/${folder})
 endforeach()
+if(NOT LAPSIM_PIP)  # Importing the solver compiles it. If that fails, its first use tries again.
+  install(CODE "execute_process(
+    COMMAND \"${LAPSIM_PYTHON}\" -c \"import ${PROJECT_NAME}.exercises.deformable.solver\"
+    WORKING_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${PYTHON_INSTALL_DIR}\" ERROR_QUIET)")
+endif()
 
 # Executables
 file(GLOB nodes CONFIGURE_DEPENDS ${PROJECT_NAME}/nodes/[a-z]*.py)

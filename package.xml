@@ -16,7 +16,7 @@
   <depend>service_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- MediaPipe, MuJoCo and the other libraries from PyPI come with `make deps`. -->
+  <!-- MediaPipe, MuJoCo, numba and the other libraries from PyPI come with `make deps`. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>

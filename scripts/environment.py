@@ -1,6 +1,7 @@
 """Builds the two Python environments. Needs only the standard library.
 
-setup        .venv in the checkout: ROS from wheels, this package editable, and the hand model.
+setup        .venv in the checkout: ROS from wheels, this package editable, the hand model,
+             and the compiled solver of cloth and thread.
 deps         For a colcon workspace on a ROS distribution: the libraries and the model, and no ROS.
 deps-python  Prints the interpreter of `deps`, for CMake.
 """
@@ -22,6 +23,8 @@ BUILD_INPUTS = (
     *("msg/*.msg", "srv/*.srv", "cmake/*", "CMakeLists.txt", "package.xml", "setup.py"),
     "lapsim_ros/runtime/table.py",  # Each node in it needs an executable.
 )
+SOLVER = "lapsim_ros.exercises.deformable.solver"  # Importing it compiles it.
+SOLVER_INPUTS = [f"lapsim_ros/exercises/deformable/{name}.py" for name in ("solver", "particles")]
 
 if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything checks the version)
     if sys.argv[1:] == ["setup"]:
@@ -111,6 +114,8 @@ def setup() -> None:
         venv.step("messages", inputs, lambda: venv.install(*editable))
         # Where Python may not write bytecode, compiling would double every node's start-up time.
         venv.run("-m", "compileall", "-q", "lapsim_ros")
+        solver = [REQUIREMENTS / "jazzy.txt", *map(SOURCE.joinpath, SOLVER_INPUTS)]
+        venv.step("solver", solver, lambda: venv.run("-c", f"import {SOLVER}"))
 
 
 def deps_environment() -> Environment:

@@ -5,7 +5,7 @@ import functools
 import platform
 from importlib import metadata
 
-_PACKAGES = ("lapsim_ros", "ai-edge-litert", "mediapipe", "mujoco", "numpy")
+_PACKAGES = ("lapsim_ros", "ai-edge-litert", "mediapipe", "mujoco", "numba", "numpy")
 
 
 @functools.cache

@@ -45,6 +45,7 @@ _REQUESTS: dict[str, Callable[[Referee], Reply]] = {
 _STARTING = (Referee.retry, Referee.next_participant)
 _SLOW_START = 20.0  # s after which a node that is not up is worth a warning
 _CHANGE_TIMEOUT = 5.0  # s in which a simulator must take up the chosen exercise
+_COMPILE_TIMEOUT = 60.0  # s for which it may be silent meanwhile, as when it compiles the solver
 _READ_PERIOD = 0.05  # s; scoring is in scene time, so reading late changes no result
 
 
@@ -64,7 +65,7 @@ class RefereeNode:
         self._directive = Directive()
         self._directive_stamp = 0.0
         self._last_scene_at = self._last_unfinished_at = self._last_matched_at = ports.steady()
-        self._started_at = ports.steady()
+        self._started_at = self._last_heard_at = ports.steady()
 
         self._directives = ports.publisher(topics.DIRECTIVE)
         self._choices = ports.publisher(topics.CHOICE)
@@ -112,6 +113,7 @@ class RefereeNode:
         self._choices.publish(replace(self._chooser.choice, stamp=self._ports.now()))
 
     def _on_half(self, half: Scene | ObjectStates) -> None:
+        self._last_heard_at = self._ports.steady()
         if self._chooser.exercise.has_object_states:
             if seen := self._joiner.add(half):
                 self._on_step(seen)
@@ -194,6 +196,8 @@ class RefereeNode:
             raise LapsimError(mismatch)
         if awaited := self._awaited():
             self._report_waiting(awaited)
+        elif self._is_setting_up(now):
+            self._ports.report(Level.OK, "waiting for the simulator to set up the task")
         elif now - self._last_scene_at > _SIMULATOR_TIMEOUT:
             self._ports.report(Level.WARN, "waiting for the simulator")
             if self._referee:
@@ -205,6 +209,10 @@ class RefereeNode:
         if self._referee:
             self._run_trials(self._referee, now)
         self._publish(always=True)
+
+    def _is_setting_up(self, now: float) -> bool:
+        changing = self._last_matched_at < now < self._last_matched_at + _COMPILE_TIMEOUT
+        return changing and now - self._last_heard_at > _SIMULATOR_TIMEOUT / 2
 
     def _run_trials(self, referee: Referee, now: float) -> None:
         if referee.phase is not Phase.FINISHED:

@@ -226,9 +226,10 @@ def _implied_by_the_rig(
     if rig is None or "servo_bridge" not in here:
         return {}
     from lapsim_ros.runtime.rig_plan import unreachable_tasks
+    from lapsim_ros.sim.settings import SimulatorSettings
 
     with prefix_errors("simulator"):
-        settings = build(table.settings_type("simulator"), simulator)
+        settings = build(SimulatorSettings, simulator)
     return {"servo_bridge": {"unreachable": unreachable_tasks(rig, settings)}}
 
 

@@ -17,7 +17,10 @@ def test_this_installation_is_healthy(ros, tmp_path):
 
     assert ros.exit_code(process, 200) == 0
     healthy = [line[9:] for line in process.output().splitlines() if line.startswith("ok ")]
-    for subject in ("libraries", "OpenCV", "hand model", "middleware", "rendering", "camera"):
+    for subject in (
+        *("libraries", "OpenCV", "hand model", "solver"),
+        *("middleware", "rendering", "camera"),
+    ):
         assert any(line.startswith(subject) for line in healthy)
     assert "320x240 at 25 fps" in process.output()
 

@@ -9,6 +9,7 @@ import pytest
 from lapsim_ros.cli.main import main
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.choice import TaskChoice
+from lapsim_ros.core.types.health import Level
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.nodes.referee import RefereeNode
 from lapsim_ros.nodes.simulator import SimulatorNode
@@ -28,7 +29,13 @@ class Graph:
         for name, topic in (("status", topics.TASK_STATUS), ("model", topics.SCENE_MODEL)):
             setattr(self, name, None)
             self.probe.subscribe(topic, partial(setattr, self, name))
+        self.probe.subscribe(topics.DIAGNOSTICS, self._note_the_referees_health)
         in_process.start(self.plan, self.scheduler)
+
+    def _note_the_referees_health(self, diagnostics):
+        for report in diagnostics.reports:
+            if report.node == "referee":
+                self.health = report.level, report.message
 
     def set(self, node="referee", **values):
         replies = []
@@ -174,6 +181,7 @@ def test_a_change_waits_for_a_simulator_that_is_away(waiting):
     waiting.kill(SimulatorNode)
     waiting.set(task="beans")
     waiting.scheduler.run(12.0)
+    assert waiting.health == (Level.OK, "waiting for the simulator to set up the task")
     waiting.replace("simulator", partial(SimulatorNode, simulator_id=77))
     waiting.run_until(lambda now: now.trial.task == "beans", seconds=2)
 

@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import closing
+from importlib import import_module, metadata
 from pathlib import Path
 
 from lapsim_ros.core.errors import LapsimError
@@ -35,6 +36,12 @@ def render() -> str:
     renderer = GL.glGetString(GL.GL_RENDERER).decode()
     endoscope.close()
     return f"{BACK_ENDS[choose_back_end()].name} on {renderer}"
+
+
+def load_solver() -> str:
+    """Compile the solver of cloth and thread, or load it from numba's cache."""
+    import_module("lapsim_ros.exercises.deformable.solver")
+    return f"cloth and thread are compiled, by numba {metadata.version('numba')}"
 
 
 def decode(path: str) -> str:

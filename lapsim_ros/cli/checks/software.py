@@ -1,4 +1,4 @@
-"""Checks of what is installed: system libraries, OpenCV, the model, middleware and rendering."""
+"""Checks of what is installed: libraries, OpenCV, model, solver, middleware and rendering."""
 
 import os
 import sys
@@ -28,6 +28,7 @@ def check_software() -> Iterator[Finding]:
         yield examine("libraries", _libraries)
     yield examine("OpenCV", lambda: single_opencv(sys.path))
     yield examine("hand model", _model)
+    yield examine("solver", _solver)
     yield check_extras()
     yield examine("rendering", _rendering)
     if system.built_with_ros():
@@ -82,6 +83,11 @@ def _libraries() -> str:
 def _model() -> str:
     model = str(find_model())
     return run_isolated("lapsim_ros.cli.checks.probes:track_hands", model, fix=REINSTALL)
+
+
+def _solver() -> str:
+    fix = f"set NUMBA_CACHE_DIR to a folder that you can write, or {REINSTALL}"
+    return run_isolated("lapsim_ros.cli.checks.probes:load_solver", fix=fix)
 
 
 def _rendering() -> str:
