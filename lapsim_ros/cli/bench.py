@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lapsim_ros.cli.benchmark import table
 from lapsim_ros.cli.flags import add_options
-from lapsim_ros.core.errors import LapsimError
+from lapsim_ros.core.errors import LapsimError, suggest
 from lapsim_ros.core.extras import require_extra
 from lapsim_ros.core.parameter_values import Rule, coerce
 from lapsim_ros.core.system import require_one_ros
@@ -16,6 +16,7 @@ from lapsim_ros.runtime.options import options
 
 # Where the tests find public footage: beside the checkout.
 _TEST_FOOTAGE = Path("../shared/data/hands/two_hands.mp4")
+_NO_FOOTAGE = "there is no footage to measure on; name a video of two hands that pass calibration"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runs", default=1, metavar="N", help="Give the median of N (default: 1)")
     parser.add_argument(
         "--only",
-        choices=("graph", "page", "parts", "learning"),
-        help="`page` measures the graph too, to compare with; the last two need no video",
+        choices=("graph", "page", "exercises", "parts", "learning"),
+        help="`page` measures the graph too, to compare with; `exercises`, those with cloth or "
+        "thread, takes minutes and runs only if asked for; the last two need no video",
     )
+    parser.add_argument("--task", metavar="NAME", help="Measure only this one of the exercises")
     add_options(parser, "run", ("detector",))
     parser.add_argument("--window", action="store_true", help="Draw the window, not just the view")
     parser.add_argument("--json", action="store_true", help="Print one JSON object")
@@ -41,24 +44,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Measure and print. A missed target is a figure, not an error."""
-    if arguments.only != "learning":
+    if arguments.task and arguments.only not in (None, "exercises"):
+        raise LapsimError(f"--only {arguments.only} has no task to choose; leave one of them out")
+    only = "exercises" if arguments.task else arguments.only
+    if only != "learning":
         require_one_ros("`lapsim bench`, except with --only learning,")
     seconds = coerce("seconds", arguments.seconds, float, Rule(unit="s", low=1))
     runs = coerce("runs", arguments.runs, int, Rule(low=1))
     figures: dict[str, float] = {}
-    if arguments.only in (None, "graph", "page"):
-        option = options("run")["detector"]
-        video = _footage(arguments.video)
-        detector = option.parameter.check(arguments.detector or option.default("run"))
-        chromium = _browser(arguments.only)
+    option = options("run")["detector"]
+    detector = option.parameter.check(arguments.detector or option.default("run"))
+    if only == "exercises":
+        figures |= _exercises(arguments, seconds, runs, detector)
+    if only in (None, "graph", "page"):
+        if not (video := _footage(arguments.video)):
+            raise LapsimError(f"{_NO_FOOTAGE}, or use --only parts")
+        chromium = _browser(only)
         figures |= _graph(video, seconds, runs, detector, chromium, window=arguments.window)
-    if arguments.only in (None, "parts"):
+    if only in (None, "parts"):
         from lapsim_ros.cli.benchmark.parts import measure_parts
 
         print("measuring each part alone", file=sys.stderr)
         figures |= measure_parts()
-    if arguments.only in (None, "learning"):
-        figures |= _environments(asked_for=arguments.only is not None)
+    if only in (None, "learning"):
+        figures |= _environments(asked_for=only is not None)
     rounded = {name: round(value, 3) for name, value in figures.items()}
     print(json.dumps(rounded, indent=2) if arguments.json else "\n".join(table.lines(figures)))
     return 0
@@ -81,6 +90,39 @@ def _graph(
             one |= measure_page(chromium, video, seconds, detector)
             one["page_added_ms"] = one["page_frame_to_setpoint_ms"] - one["frame_to_setpoint_ms"]
         measured.append(one)
+    return _medians(measured)
+
+
+def _exercises(
+    arguments: argparse.Namespace, seconds: float, runs: int, detector: str
+) -> dict[str, float]:
+    from lapsim_ros.cli.benchmark.exercises import (
+        deformable_tasks,
+        measure_exercise,
+        measure_latencies,
+    )
+
+    tasks = deformable_tasks()
+    if arguments.task and arguments.task not in tasks:
+        fix = suggest(arguments.task, tasks)
+        raise LapsimError(f"'{arguments.task}' is no exercise with cloth or thread; {fix}")
+    tasks = [arguments.task] if arguments.task else tasks
+    figures: dict[str, float] = {}
+    if video := _footage(arguments.video):
+        measured = [
+            measure_latencies(video, seconds, detector, tasks, window=arguments.window)
+            for _ in range(runs)
+        ]
+        figures |= _medians(measured)
+    else:
+        print(f"leaving out the latency: {_NO_FOOTAGE}", file=sys.stderr)
+    for task in tasks:
+        print(f"{task}: a demo", file=sys.stderr)
+        figures |= _medians([measure_exercise(task) for _ in range(runs)])
+    return figures
+
+
+def _medians(measured: list[dict[str, float]]) -> dict[str, float]:
     shared = [name for name in measured[0] if all(name in one for one in measured)]
     return {name: statistics.median(one[name] for one in measured) for name in shared}
 
@@ -111,7 +153,7 @@ def _browser(only: str | None) -> str | None:
     return chromium
 
 
-def _footage(given: Path | None) -> Path:
+def _footage(given: Path | None) -> Path | None:
     if given is not None:
         if not given.is_file():
             raise LapsimError(f"there is no video {given}; check the path")
@@ -119,7 +161,4 @@ def _footage(given: Path | None) -> Path:
     for folder in (Path(), Path(__file__).resolve().parents[2]):
         if (folder / _TEST_FOOTAGE).is_file():
             return folder / _TEST_FOOTAGE
-    raise LapsimError(
-        "there is no footage to measure on; name a video of two hands that pass calibration, "
-        "or use --only parts"
-    )
+    return None

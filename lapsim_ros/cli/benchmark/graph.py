@@ -27,6 +27,7 @@ from lapsim_ros.vision.model import find_model
 # The right tool's command is sent second, so it is the later of the two.
 _COMMAND, _SETPOINT = topics.COMMAND[Side.RIGHT], topics.SETPOINT[Side.RIGHT]
 TIMED: list[Topic[Any]] = [topics.HANDS, _COMMAND, _SETPOINT]
+PEG_TRANSFER = "structured"
 _DRAIN_SECONDS = 0.25
 _HAND_BYTES = LANDMARK_COUNT * 3 * 8  # a smaller `hands` is empty, and does not count as tracked
 _WARM_UP_SHARE = 1 / 6  # of the time, in which caches still fill; 5 minutes of 30
@@ -35,11 +36,19 @@ _MOST_BARE_FRAMES = 1800
 
 
 def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -> dict[str, float]:
-    """Run `lapsim run` on a video, and measure some seconds from when it goes LIVE."""
+    """Measure peg transfer on a video, and bare MediaPipe on the frames that it was LIVE for."""
+    figures, live = measure_task(video, seconds, detector, PEG_TRANSFER, window=window)
+    return figures | _bare_mediapipe(video, *live)
+
+
+def measure_task(
+    video: Path, seconds: float, detector: str, task: str, *, window: bool
+) -> tuple[dict[str, float], tuple[float, float]]:
+    """Return the figures of `lapsim run` for some seconds LIVE, and their place in the video."""
     namespace = prepare_namespace()
     # Without a window, listening is what makes the viewer draw.
     timed = TIMED if window else [*TIMED, topics.ENDOSCOPE_IMAGE]
-    words = ["run", "--task=structured", f"--detector={detector}", f"--camera={video}"]
+    words = ["run", f"--task={task}", f"--detector={detector}", f"--camera={video}"]
     words += [f"--namespace={namespace}", *([] if window else ["--headless"])]
     too_short = (
         f"{video} ended too soon; use a video in which two hands pass calibration and go on, "
@@ -69,7 +78,7 @@ def measure_graph(video: Path, seconds: float, detector: str, *, window: bool) -
     # The referee begins the first attempt once every node is ready.
     figures["ready_seconds"] = watch.signals[topics.DIRECTIVE][0].stamp - started
     first_frame = watch.arrivals[topics.HANDS][0].stamp
-    return figures | _bare_mediapipe(video, before.time - first_frame, after.time - first_frame)
+    return figures, (before.time - first_frame, after.time - first_frame)
 
 
 def prepare_namespace() -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from lapsim_ros.exercises.catalogue import BUILT_IN
 from lapsim_ros.hardware.families import EMULATED_RIGS
 
 _RATES = {"so101": "emulated SO-101 arms, Hz on both ports"}
@@ -60,6 +61,16 @@ _FIGURES = (
     _Figure("simulation_speed", "simulator and referee, times real time", least=10),
     _Figure("endoscope_frame_ms", "endoscope picture, ms", most=15),
     _Figure("reach_map_ms", "reach map, ms", most=1000),
+    *(
+        figure
+        for task in BUILT_IN
+        for figure in (
+            _Figure(f"{task}_simulation_speed", f"{task}: times real time", least=5),
+            _Figure(f"{task}_endoscope_frame_ms", "  endoscope picture, ms", most=20),
+            _Figure(f"{task}_bag_mb_per_minute", "  bag, MB a minute", most=25),
+            _Figure(f"{task}_latency_ratio", "  latency over peg transfer's", most=1.1),
+        )
+    ),
     *(
         _Figure(
             f"{task.lower()}_{action}_steps_per_cpu_second",
