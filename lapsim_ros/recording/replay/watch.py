@@ -129,8 +129,12 @@ class Watch:
     def _seek(self, position: float) -> Signals:
         tape, self._position = self._tape, position
         tape.seek(max(0.0, position - _RUN_UP_SECONDS))
-        standing = (entry for entry in self._standing if tape.position_of(entry[1]) <= position)
-        flowing = (entry for entry in tape.advance(position) if entry[0] is not topics.TASK_EVENTS)
+        # A bag opens with the last attempt's model, which its own replaces by the first scene.
+        first_scene = (tape.position_of(it) for topic, it in self._firsts if topic is topics.SCENE)
+        until = max(position, next(first_scene, 0.0))
+        standing = (entry for entry in self._standing if tape.position_of(entry[1]) <= until)
+        passed_over = (topics.TASK_EVENTS, *_STANDING)
+        flowing = (entry for entry in tape.advance(position) if entry[0] not in passed_over)
         firsts = (entry for entry in self._firsts if tape.position_of(entry[1]) > position)
         return self._newest([*firsts, *standing, *flowing])
 
