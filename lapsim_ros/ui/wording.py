@@ -15,7 +15,13 @@ from lapsim_ros.ui.situation import Situation
 SIMULATED = "simulated operator"
 OUTCOMES = {Outcome.COMPLETE: "Complete", Outcome.TIMEOUT: "Time is up", Outcome.STOPPED: "Stopped"}
 
-_TASK_NAMES = {"fls": "FLS-style"}  # never plain FLS, which is an examination
+_TASK_NAMES = {
+    "fls": "FLS-style",  # never plain FLS, which is an examination
+    "loop": "ligating loop",
+    "needle": "needle driving",
+    "suture_intra": "suture, tied inside",
+    "suture_extra": "suture, tied outside",
+}
 _RESTART_NEWS_SECONDS = 5.0
 _EVENTS = {
     EventKind.HANDOFF: (Level.OK, "Hand-off"),

@@ -18,8 +18,7 @@ _BANNER_HEIGHT = 62
 _MOST_BANNERS = 3
 _LETTER_WIDTH = 18
 _HELP_ROW_HEIGHT = 31
-_FIGURES_ACROSS = 3
-_MOST_FIGURES = 6
+_FIGURES_ACROSS = (3, 4)  # the fewest and the most, in each of two rows
 _ARROWS = {Way.RIGHT: (1, 0), Way.DOWN: (0, 1), Way.LEFT: (-1, 0), Way.UP: (0, -1)}
 
 
@@ -67,12 +66,16 @@ def result(painter: Painter, view: Rect, shown: ResultCard) -> None:
     painter.box(card, palette.BACKGROUND, _OPACITY)
     painter.text(shown.headline, card.move_to(y=card.y + 22, h=96), 116, TONES[shown.tone])
     painter.text(shown.remark, card.move_to(y=card.y + 116, h=36), 34, palette.MUTED)
-    width = (card.w - 2 * _MARGIN) // _FIGURES_ACROSS
-    for index, (name, value, _) in enumerate(shown.figures[:_MOST_FIGURES]):
-        row, column = divmod(index, _FIGURES_ACROSS)
+    fewest, most = _FIGURES_ACROSS
+    across = most if len(shown.figures) >= 2 * most else fewest
+    width = (card.w - 2 * _MARGIN) // across
+    for index, (name, value, _) in enumerate(shown.figures[: 2 * across]):
+        row, column = divmod(index, across)
         cell = Rect(card.x + _MARGIN + column * width, card.y + 172 + row * 124, width, 70)
-        painter.text(value, cell.inflate(-_MARGIN, 0), 80)
-        painter.text(name.upper(), cell.move_to(y=cell.bottom, h=28), 28, palette.MUTED)
+        painter.text(value, cell.inflate(-_MARGIN, 0), 240 // across)
+        painter.text(
+            name.upper(), cell.move_to(y=cell.bottom, h=28).inflate(-_MARGIN, 0), 28, palette.MUTED
+        )
 
 
 def retry_offer(painter: Painter, view: Rect, text: str, progress: float) -> None:

@@ -17,9 +17,11 @@ from lapsim_ros.ui.menu import Offer
 from lapsim_ros.ui.window.painter import Painter
 
 _PADDING = 24
-_ROW_HEIGHT = 54
-_LIST_TOP = 150
-_LIST_WIDTH = 290
+_ROW_PITCH = 60  # if there is room
+_ROW_GAP = 4
+_LIST_HEIGHT = 456
+_LIST_TOP = 138
+_LIST_WIDTH = 310
 _KEYS = "Up, Down: exercise     Left, Right: level     Enter: start     Tab: back"
 
 
@@ -56,10 +58,12 @@ class Menu:
         return replace(self, name=(self.name + typed)[:LONGEST_NAME])
 
 
-def row(view: Rect, index: int) -> Rect:
-    """Return where an exercise is listed."""
-    top = view.y + _LIST_TOP + index * (_ROW_HEIGHT + 6)
-    return Rect(view.x + _PADDING, top, _LIST_WIDTH, _ROW_HEIGHT)
+def rows(view: Rect, menu: Menu) -> list[Rect]:
+    """Return where each exercise is listed."""
+    count = len(menu.offers)
+    pitch = min(_ROW_PITCH, _LIST_HEIGHT // count)
+    first = Rect(view.x + _PADDING, view.y + _LIST_TOP, _LIST_WIDTH, pitch - _ROW_GAP)
+    return [first.move(0, index * pitch) for index in range(count)]
 
 
 def draw(painter: Painter, view: Rect, menu: Menu) -> None:
@@ -70,11 +74,11 @@ def draw(painter: Painter, view: Rect, menu: Menu) -> None:
     field = inner.move_to(y=inner.y + 36, h=64)
     painter.box(field, palette.BACKGROUND)
     painter.text(f"{menu.name}|", field.inflate(-_PADDING, -8), 48, align="left")
-    for index, offer in enumerate(menu.offers):
-        place, chosen = row(view, index), index == menu.index
+    for offer, place in zip(menu.offers, rows(view, menu), strict=True):
+        chosen = offer is menu.offer
         painter.box(place, palette.GOOD if chosen else palette.BACKGROUND)
         colour = palette.BACKGROUND if chosen else palette.MUTED if offer.refusal else palette.TEXT
-        painter.text(offer.title, place.inflate(-_PADDING, -6), 40, colour, "left")
+        painter.text(offer.title, place.inflate(-_PADDING, 0), 36, colour, "left")
     left = inner.x + _LIST_WIDTH + _PADDING
     _draw_details(painter, Rect(left, view.y + _LIST_TOP, inner.right - left, 300), menu)
     painter.text(_KEYS, inner.move_to(y=inner.bottom - 30, h=30), 28, palette.MUTED)

@@ -60,7 +60,7 @@ class Screen:
 
     def menu_row(self, click: tuple[int, int], menu: Menu) -> int | None:
         """Return which of the menu's exercises a click is on, if any."""
-        rows = (menu_card.row(_VIEW, index) for index in range(len(menu.offers)))
+        rows = menu_card.rows(_VIEW, menu)
         places = map(self._painter.pixels, rows) if self._painter else ()
         return next((i for i, place in enumerate(places) if place.collidepoint(click)), None)
 

@@ -8,6 +8,7 @@ import { toolKeyTable } from "./steering-help.js";
 /** @import { Calibration, Figure, Replay, View } from "./types.js" */
 
 const TONES = { OK: "GOOD", WARN: "CAUTION", ERROR: "BAD", STALE: "BAD" };
+const LONG_PROMPT = 50; // characters
 const MOST_NOTICES = 3;
 
 const endoscope = byId("endoscope", HTMLCanvasElement);
@@ -47,6 +48,7 @@ export function drawExercise(view, changes) {
   drawSide(view, Boolean(finished));
   drawResult(finished, view.role === "STEERS" && view.has_menu);
   setText("prompt", finished && view.notices.length ? "" : view.prompt);
+  byId("prompt").classList.toggle("long", view.prompt.length > LONG_PROMPT);
   drawToolbar(view, Boolean(finished));
 }
 
