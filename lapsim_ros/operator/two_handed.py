@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.core.types.scene import Limit
 from lapsim_ros.operator.arm import CAREFUL_SPEED, RESULT_SECONDS, Arm, Movement, StuckError
 from lapsim_ros.operator.view import View
 
 Steps = Generator[None, None, Any]  # A script yields once for every camera frame.
 
+_BLOCKED_SLACK = 2.0  # times a tolerance, for a tool that something keeps from getting nearer
 _PATIENCE = 6.0  # s
 _FINGER_SECONDS = 0.4  # from open to closed
 
@@ -36,13 +38,18 @@ class Hand:
         """Set the goal of the point between the jaws, and go on at once."""
         self.goal, self.speed = np.array(point, float), speed
 
+    def twist(self, angle: float) -> None:
+        """Set the goal of the roll, in radians from the neutral pose, and go on at once."""
+        self.arm.roll = self.arm.box.neutral(self.side).roll + angle
+
     def aim_error(self) -> np.ndarray:
         """Draw by how much the operator misjudges a target, in metres."""
         return np.array(self.arm.misjudged(lambda: Point(0.0, 0.0, 0.0))())
 
     def is_there(self, within: float) -> bool:
         """Tell whether the jaws are seen at the goal, and felt to stay there."""
-        return self.arm.is_at(Point(*self.goal.tolist()), within)
+        slack = _BLOCKED_SLACK if {*self.arm.tool.limits} - {Limit.RATE} else 1.0
+        return self.arm.is_at(Point(*self.goal.tolist()), slack * within)
 
     def go(self, point: ArrayLike, within: float = 0.002, speed: float = 0.08) -> Steps:
         """Bring the jaws to a point, and see them there."""
@@ -53,6 +60,18 @@ class Hand:
         """Go until a point feels near, without waiting to see it."""
         self.head_for(point, speed)
         yield from self.until(lambda: math.dist(self.arm.expected, self.goal) < within)
+
+    def track(
+        self,
+        target: Callable[[], ArrayLike],
+        until: Callable[[], object],
+        speed: float = CAREFUL_SPEED,
+    ) -> Steps:
+        """Follow a target that may move, until something is true."""
+        self.head_for(target(), speed)
+        for _ in self.until(until):
+            yield
+            self.head_for(target(), speed)
 
     def work_jaws(self, opening: float) -> Steps:
         """Work the jaws to a 0..1 opening, and see what came of it."""
@@ -102,7 +121,7 @@ class Hands:
 
 
 class TwoHandedDemonstrator:
-    """Runs a script, and starts it again when it ends or gets stuck: it must work from any state."""
+    """Runs a script again whenever it ends or gets stuck, so it must work from any state."""
 
     def __init__(self, script: Callable[[Hands], Steps]) -> None:
         self._script = script
@@ -128,6 +147,7 @@ class TwoHandedDemonstrator:
     def perform(self, arm: Arm, _job: None) -> Movement:
         """Steer for the hand's goal."""
         self._arms[arm.side], start = arm, arm.expected
+        arm.roll = arm.box.neutral(arm.side).roll
         while True:
             if self._hands:
                 hand = self._hands[arm.side]

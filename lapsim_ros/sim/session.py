@@ -184,6 +184,8 @@ class Session:
         target = start
         if command.valid and not fault_in(command) and not self._is_parked(side):
             target = self.description.clamp(self.description.to_joints(command.fractions))
+        if not self._reading.tools[side].has_jaws:
+            target = target._replace(jaw=self.description.low.jaw)
         load = self._reading.tools[side].load
         if load and side in self._rigs:  # A rig's own jaws have nothing between them.
             load = load._replace(jaw=0.0)
@@ -197,7 +199,7 @@ class Session:
         """Follow the jaw command itself, so that jaws with no room to open can still let go."""
         description, inputs = self.description, self._inputs
         opening, command = self._openings[side], inputs.tool(side).command
-        if side in self._rigs:
+        if side in self._rigs and self._reading.tools[side].has_jaws:
             return description.to_fractions(self._rig_poses[side]).jaw
         if not command.valid or fault_in(command):
             return opening

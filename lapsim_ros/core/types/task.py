@@ -8,6 +8,7 @@ from lapsim_ros.core.types.basics import NO_INDEX, Point
 STOPPED_ON_REQUEST = "stopped on request"
 RETRIED, RECALIBRATED, HANDED_OVER = BEGUN_ANEW = ("retry", "recalibration", "next participant")
 EVERY_RING_LOST = "every ring is lost"
+FAILED = "failed: "  # begins the reason of an attempt whose work is spoilt
 
 
 class Phase(StrEnum):
@@ -163,7 +164,12 @@ class TaskResult:
     pause_intervals_truncated: bool = False
 
     @property
+    def has_failed(self) -> bool:
+        """Whether the trainee spoilt the work, so that it could not be completed."""
+        return self.reason.startswith(FAILED)
+
+    @property
     def counts_as_trial(self) -> bool:
         """Whether it uses up its trial number, which a retried or interrupted attempt does not."""
         ended = (STOPPED_ON_REQUEST, EVERY_RING_LOST)
-        return self.outcome is not Outcome.STOPPED or self.reason in ended
+        return self.outcome is not Outcome.STOPPED or self.reason in ended or self.has_failed

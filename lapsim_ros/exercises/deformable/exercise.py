@@ -11,7 +11,7 @@ from lapsim_ros.core import palette
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.model import DeformableModel, Rgba, Tool
 from lapsim_ros.core.types.objects import Snapshot
-from lapsim_ros.core.types.task import EventKind
+from lapsim_ros.core.types.task import FAILED, EventKind
 from lapsim_ros.exercises.deformable.instruments import GRASPING, STAND_RADIUS, Stand
 from lapsim_ros.exercises.deformable.reading import held_by, instrument
 from lapsim_ros.exercises.event import Event
@@ -39,6 +39,7 @@ class DeformableExercise(Exercise):
     def __init__(self, setup: Setup) -> None:
         self.__held = dict.fromkeys(Side, "")
         self.in_hand = {side: tools[0].name for side, tools in self.instruments.items()}
+        self.failure = ""  # how the work was spoilt, which ends the attempt
         super().__init__(setup)
 
     @abstractmethod
@@ -71,6 +72,10 @@ class DeformableExercise(Exercise):
     def starts(self, seen: Snapshot) -> bool:
         """Start the clock at the first grasp."""
         return any(map(seen.holds, Side))
+
+    def stop_reason(self) -> str:
+        """Return how the work was spoilt, if it was."""
+        return self.failure and FAILED + self.failure
 
     def is_for_grasping(self, seen: Snapshot, side: Side) -> bool:
         """Tell whether a hand has an instrument that can miss a grasp."""

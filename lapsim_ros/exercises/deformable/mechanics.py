@@ -10,7 +10,7 @@ from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import BodyState, DeformableState, ObjectStates, Touch
 from lapsim_ros.core.types.scene import Plant
 from lapsim_ros.exercises.deformable import solver  # noqa: F401 - loaded before the first step
-from lapsim_ros.exercises.deformable.instruments import Stand
+from lapsim_ros.exercises.deformable.instruments import LOOP_APPLICATOR, Stand
 from lapsim_ros.exercises.deformable.particles import Medium, Particles
 from lapsim_ros.exercises.deformable.tool_body import ToolBody
 from lapsim_ros.sim.grasp import grip_force
@@ -74,7 +74,8 @@ class ParticleMechanics(ABC):
             touches.append(touch(side, tool.tool.name, tool.points.tip))
             if tool.holding:
                 touches.append(touch(side, tool.holding, tool.points.contact, self.pull(tool)))
-            readings[side] = ToolReading(tool.pose, grip_force(tool.opening) * bool(tool.holding))
+            grip = grip_force(tool.opening) * bool(tool.holding)
+            readings[side] = ToolReading(tool.pose, grip, has_jaws=tool.tool != LOOP_APPLICATOR)
         objects = ObjectStates(
             bodies=tuple(self.bodies()),
             touches=tuple(touches),

@@ -26,6 +26,7 @@ LINK = np.dtype(
         ("length", "f8"),  # m
         ("compliance", "f8"),  # m/N
         ("strength", "f8"),  # N at which it gives way; with 0 it holds nothing
+        ("is_stop", "i8"),  # with 1 it only keeps its particles from coming nearer
         ("tension", "f8"),  # N, as measured
         ("radius", "f8"),  # m
         ("friction", "f8"),
@@ -35,7 +36,8 @@ LINK = np.dtype(
 )
 BEND = np.dtype(
     [
-        ("middle", "i8"),  # a particle, between the one before it and the one after
+        ("middle", "i8"),  # a particle
+        ("stride", "i8"),  # from its index to that of each neighbour
         ("stiffness", "f8"),  # 0..1: the share of a kink that one substep removes
         ("elastic", "f8"),  # m of kink that spring back; the rest stays
         ("kept", "f8"),  # m of kink that have stayed
@@ -80,7 +82,7 @@ class Particles:
         goals: Where the particles that have no inverse mass arrive during the next step.
         properties: A `PARTICLE` for each.
         links: Each keeps two particles at a distance. A solid one is a capsule between them.
-        bends: Each keeps three consecutive particles in line.
+        bends: Each keeps three particles in line.
         eyelets: Each holds a strand to a particle, and lets it slide through.
     """
 
@@ -117,9 +119,9 @@ class Particles:
         return np.arange(len(self.links) - len(a), len(self.links))
 
     def stiffen(self, chain: Indices, stiffness: float, elastic: float = math.inf) -> Indices:
-        """Make consecutive particles resist bending, and return the bends' indices."""
-        middles, first = chain[1:-1], len(self.bends)
-        new = _records(BEND, len(middles), middle=middles, stiffness=stiffness, elastic=elastic)
+        """Make evenly numbered particles resist bending, and return the bends' indices."""
+        places, first = {"middle": chain[1:-1], "stride": np.diff(chain)[1:]}, len(self.bends)
+        new = _records(BEND, len(chain[1:-1]), stiffness=stiffness, elastic=elastic, **places)
         self.bends = np.append(self.bends, new)
         return np.arange(first, len(self.bends))
 

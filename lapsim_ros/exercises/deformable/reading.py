@@ -25,7 +25,8 @@ def touch_of(objects: ObjectStates, one: str, other: str) -> Touch | None:
 
 def held_by(seen: Snapshot, side: Side) -> str:
     """Return the name of what a tool holds; empty for nothing."""
-    things = {thing.name for thing in (*seen.objects.deformables, *seen.objects.bodies)}
+    things = {soft.name for soft in seen.objects.deformables}
+    things |= {body.name for body in seen.objects.bodies}
     return min(seen.touching(side) & things, default="")
 
 

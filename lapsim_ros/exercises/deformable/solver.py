@@ -120,7 +120,8 @@ def _solve_links(x: Points, w: Points, links: Records, dt: float) -> None:
             span = _plus(_row(x, link.b), _row(x, link.a), -1.0)
             length = math.sqrt(_dot(span, span)) + _TINY
             softness = (w[link.a] + w[link.b]) * dt * dt + link.compliance + _TINY
-            force = _clip((length - link.length) / softness, -link.strength, link.strength)
+            most = 0.0 if link.is_stop else link.strength
+            force = _clip((length - link.length) / softness, -link.strength, most)
             link.tension += _TENSION_SMOOTHING * (force - link.tension)
             pull = force * dt * dt / length
             _shift(x, link.a, span, pull * w[link.a])
@@ -133,14 +134,15 @@ def _solve_bends(x: Points, w: Points, bends: Records) -> None:
         for index in range(third, len(bends), 3):
             bend = bends[index]
             i = bend.middle
-            kink = _plus(_plus(_row(x, i - 1), _row(x, i + 1), 1.0), _row(x, i), -2.0)
+            a, b = i - bend.stride, i + bend.stride
+            kink = _plus(_plus(_row(x, a), _row(x, b), 1.0), _row(x, i), -2.0)
             size = math.sqrt(_dot(kink, kink)) + _TINY
             bend.kept = _clip(bend.kept, size - bend.elastic, size)
-            weight = w[i - 1] + 4 * w[i] + w[i + 1] + _TINY
+            weight = w[a] + 4 * w[i] + w[b] + _TINY
             push = bend.stiffness * (size - bend.kept) / (size * weight)
-            _shift(x, i - 1, kink, -push * w[i - 1])
+            _shift(x, a, kink, -push * w[a])
             _shift(x, i, kink, 2 * push * w[i])
-            _shift(x, i + 1, kink, -push * w[i + 1])
+            _shift(x, b, kink, -push * w[b])
 
 
 @_compiled
@@ -232,11 +234,10 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
     substeps: int,
 ) -> None:
     """Move positions `x` and velocities `v` on by some physics steps. See `Particles`."""
-    dt, w, before = timestep / substeps, particles.inverse_mass.copy(), x.copy()
-    solid, pairs = np.flatnonzero(links.kind), np.empty((_MOST_PAIRS, 2), np.int64)
-    for i in np.flatnonzero(w == 0.0):
-        for axis in range(3):
-            v[i, axis] = (goals[i, axis] - x[i, axis]) / (steps * timestep)
+    dt, w, before = timestep / substeps, particles["inverse_mass"].copy(), x.copy()
+    solid, pairs = np.flatnonzero(links["kind"]), np.empty((_MOST_PAIRS, 2), np.int64)
+    for driven in np.flatnonzero(w == 0.0):
+        v[driven] = (goals[driven] - x[driven]) / (steps * timestep)
     for _ in range(steps):
         count = _find_pairs(x, links, solid, 2 * TOP_SPEED * timestep, pairs)
         for _ in range(substeps):

@@ -27,6 +27,7 @@ class ToolBody:
         solids: The links that are its shaft and its two jaws.
         opening: The 0..1 jaw command.
         closes, opens: Whether the jaws have closed, or opened again, in this very step.
+        grasps: Whether empty jaws have closed in this step, from ajar if need be.
         holding: The name of what it holds; empty for nothing.
         particle: The particle that it holds, if it holds one.
     """
@@ -37,7 +38,7 @@ class ToolBody:
         self.side, self.pose = side, pose
         self.kind = Kind.LEFT_TOOL if side is Side.LEFT else Kind.RIGHT_TOOL
         self.opening = box.to_fractions(pose).jaw
-        self.is_closed = self.closes = self.opens = False
+        self.is_closed = self.closes = self.opens = self.grasps = False
         self.holding = ""
         self.particle: int | None = None
         self._particles, self.box = particles, box
@@ -54,6 +55,11 @@ class ToolBody:
     def can_grasp(self) -> bool:
         """Whether it is an empty instrument for grasping."""
         return self.tool.name in GRASPING and not self.holding
+
+    @property
+    def twist(self) -> float:
+        """The radians by which it is rolled from its neutral pose."""
+        return self.pose.roll - self.box.neutral(self.side).roll
 
     @property
     def pull(self) -> float:
@@ -78,6 +84,7 @@ class ToolBody:
     def drive(self, drive: Drive, seconds: float) -> None:
         """Head for a pose during the coming step. Jaws that open let go."""
         self._aim(drive.pose)
+        self.grasps = drive.opening <= JAW_CLOSED < self.opening and self.can_grasp
         self.opening = drive.opening
         self.closes = not self.is_closed and drive.opening <= JAW_CLOSED
         self.opens = self.is_closed and drive.opening >= JAW_OPEN
@@ -98,6 +105,10 @@ class ToolBody:
         link = self._particles.links[self._grip]
         link["b"], link["strength"] = particle, strength
         link["length"] = math.dist(self._particles.positions[particle], self.points.contact)
+
+    def slide(self, particle: int) -> None:
+        """Hold another particle of the same thing, as when it slips through the jaws."""
+        self.particle = self._particles.links["b"][self._grip] = particle
 
     def let_go(self) -> None:
         """Hold nothing."""
