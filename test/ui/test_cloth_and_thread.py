@@ -1,10 +1,13 @@
 import math
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from lapsim_ros.core import palette
+from lapsim_ros.core.geometry.kinematics import pose_for_tip
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.model import DeformableModel, SceneModel
 from lapsim_ros.core.types.objects import DeformableState, ObjectStates
 from lapsim_ros.core.types.scoring import TaskMarks, Tint
@@ -15,7 +18,7 @@ from lapsim_ros.ui.endoscope.renderer import Endoscope
 from lapsim_ros.ui.scene_view import scene_view
 from lapsim_ros.ui.situation import Situation
 from support.pictures import colour_at, looks_like
-from support.scenes import first_scene
+from support.scenes import first_scene, tool_at
 
 SIZE = (640, 480)
 RED, GREEN, BLUE = np.eye(3)
@@ -47,14 +50,18 @@ GAUZE = thing("gauze", MIDDLE + FLAT, WEAVE)
 
 @pytest.fixture(scope="module")
 def show(description):
-    def show(*things, states=(), tints=()):
+    graphics.choose_back_end()
+    from lapsim_ros.sim.shapes import shapes_of
+
+    def show(*things, states=(), tints=(), mjcf="<mujoco/>"):
         scene = first_scene(description, rings=())
         model = SceneModel(
             simulator_id=scene.simulator_id,
             exercise="",
             level="",
             has_object_states=True,
-            mjcf="<mujoco/>",
+            mjcf=mjcf,
+            shapes=shapes_of(mjcf),
             deformables=things,
         )
         situation = Situation(
@@ -165,6 +172,23 @@ def test_a_tint_recolours_or_hides_it_with_its_shadow(endoscope, description, sh
     assert (endoscope.render(hidden, SIZE) == bare).all()
     shown, gone = ([*solids.solids(view)][1] for view in (green, hidden))
     assert (shown.rgba, len(shown.ends), gone.ends) == ((*GREEN, 1), len(model.links) / 2, [])
+
+
+@pytest.mark.parametrize("cover", ["cloth", "pad"])
+def test_a_tools_shadow_falls_on_what_covers_the_board(description, show, cover):
+    box = f'<geom name="pad" type="box" size=".024 .024 .002" pos="0 .03 {MIDDLE[2] - 0.002}"/>'
+    pad = f"<mujoco><worldbody>{box}</worldbody></mujoco>"
+    view = show(GAUZE) if cover == "cloth" else show(mjcf=pad)
+    below = MIDDLE - 0.01 * (RED + GREEN)
+    pose = pose_for_tip(description, Side.LEFT, Point(*below + 0.025 * BLUE))
+    above = replace(view, scene=replace(view.scene, left=tool_at(description, Side.LEFT, pose)))
+    with closing(Endoscope(description, view.model)) as endoscope:
+        lit, shaded, again = (endoscope.render(each, SIZE) for each in (view, above, view))
+    assert (
+        colour_at(shaded, description, below).sum()
+        < 0.85 * colour_at(lit, description, below).sum()
+    )
+    assert (again == lit).all()
 
 
 def test_the_state_of_another_model_is_not_applied(show):

@@ -5,6 +5,7 @@ painted because a shadow map costs a software renderer more than all the rest of
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from lapsim_ros.core import palette
 from lapsim_ros.core.geometry.kinematics import shaft_direction
 from lapsim_ros.core.geometry.shapes import Points, outline
 from lapsim_ros.core.types.description import Description
-from lapsim_ros.core.types.model import Shape
+from lapsim_ros.core.types.model import Shape, ShapeKind
 from lapsim_ros.core.types.scene import ToolState
 from lapsim_ros.core.types.scoring import Circle
 from lapsim_ros.ui.endoscope.deformables import Deformable
@@ -31,6 +32,16 @@ _PENUMBRA = 0.0012  # m
 _SHAFT_PIECES = np.linspace(0.0, _FADE_HEIGHT, 14)  # m back from the tip
 _SPOT_RADIUS = 0.001  # m
 _SOLID = 0.5  # the least alpha that casts a shadow
+_NARROWEST_PAD = 0.02  # m
+_ABOVE_A_PAD = 0.00005  # m at which its shadows are drawn
+
+
+class Overhead(NamedTuple):
+    """The shadows that fall on what covers the board: cloth, and the tops of wide, fixed boxes."""
+
+    light: Pixels  # grey, as seen from above
+    projection: Points  # (2, 4); from x, y, z, 1 to shares of its width and height
+    pads: Points  # four corners for each
 
 
 class BoardTexture:
@@ -65,17 +76,27 @@ class BoardTexture:
                 self._paint_circle(picture, spot)
         return picture
 
+    def overhead(self, view: SceneView, soft: Sequence[Deformable]) -> Overhead | None:
+        """Return the shadows of tools and free bodies, if a cloth or a pad is there for them."""
+        shapes = _solid_shapes(view)
+        pads = [_top_face(shape) for shape in shapes if _is_pad(shape)]
+        if not pads and all(thing.radius for thing in soft):
+            return None
+        shade = np.zeros_like(self._fixed_shadows)
+        self._shade(shade, _moving_strokes(view, shapes))
+        cv2.blur(shade, (self._width(_PENUMBRA) | 1,) * 2, shade)
+        scale = self._fine_scale / 2**_SUBPIXEL_BITS / self.size
+        projection = np.column_stack((np.diag(scale), (0.0, 0.0), -self._corner * scale))
+        return Overhead(255 - shade, projection, np.reshape(pads, (-1, 3)))
+
     def _shadows(self, view: SceneView, soft: Sequence[Deformable]) -> Pixels:
-        shapes = [shape for shape in placed_shapes(view) if shape.rgba[-1] >= _SOLID]
+        shapes = _solid_shapes(view)
         if (fixed := [shape for shape in shapes if not shape.body]) != self._fixed:
             self._fixed = fixed
             self._fixed_shadows.fill(0)
             self._shade(self._fixed_shadows, map(outline, fixed))
-        strokes = [outline(shape) for shape in shapes if shape.body]
-        for instrument in instruments(self._description, view.model):
-            strokes += _tool_strokes(instrument, view.scene.tool(instrument.side))
         shade = self._fixed_shadows.copy()
-        self._shade(shade, strokes)
+        self._shade(shade, _moving_strokes(view, shapes))
         for thing in soft:
             if thing.rgba[-1] >= _SOLID:
                 cv2.max(shade, self._shadow_of(thing), shade)
@@ -125,6 +146,28 @@ class BoardTexture:
 
     def _pixels(self, points: Points) -> NDArray[np.int32]:
         return np.asarray((points[..., :2] - self._corner) * self._fine_scale, np.int32)
+
+
+def _solid_shapes(view: SceneView) -> list[Shape]:
+    return [shape for shape in placed_shapes(view) if shape.rgba[-1] >= _SOLID]
+
+
+def _is_pad(shape: Shape) -> bool:
+    is_level = shape.orientation.x == shape.orientation.y == 0
+    is_wide = min(shape.size.x, shape.size.y) >= _NARROWEST_PAD
+    return shape.kind is ShapeKind.BOX and not shape.body and is_level and is_wide
+
+
+def _top_face(box: Shape) -> Points:
+    corners, _ = outline(box)
+    return corners[[1, 5, 7, 3]] + (0.0, 0.0, _ABOVE_A_PAD)
+
+
+def _moving_strokes(view: SceneView, shapes: list[Shape]) -> list[tuple[Points, float]]:
+    strokes = [outline(shape) for shape in shapes if shape.body]
+    for instrument in instruments(view.description, view.model):
+        strokes += _tool_strokes(instrument, view.scene.tool(instrument.side))
+    return strokes
 
 
 def _tool_strokes(instrument: Instrument, tool: ToolState) -> Iterable[tuple[Points, float]]:

@@ -19,7 +19,7 @@ from lapsim_ros.core.types.model import SceneModel
 from lapsim_ros.sim import exercise_model
 from lapsim_ros.sim.mjcf import scalar_first
 from lapsim_ros.ui.endoscope.board_texture import BoardTexture, Pixels
-from lapsim_ros.ui.endoscope.deformables import Deformable, deformables
+from lapsim_ros.ui.endoscope.deformables import deformables
 from lapsim_ros.ui.endoscope.graphics import Quality, open_context
 from lapsim_ros.ui.endoscope.jaw_mesh import jaw_mesh
 from lapsim_ros.ui.instruments import Instrument, instruments
@@ -72,10 +72,8 @@ class Endoscope:
         """Return an RGB picture of `size` (width, height), enlarged if it exceeds `largest`."""
         width, height = self._affordable(size)
         self._gl.make_current()
-        soft = list(deformables(view, self._quality.slices))
-        self._upload_board(self._board.paint(view, soft))
         pixels = np.empty((height, width, 3), np.uint8)
-        viewport = self._draw(view, soft, width, height)
+        viewport = self._draw(view, width, height, shadows=True)
         self._mujoco.mjr_readPixels(pixels, None, viewport, self._context)
         cv2.flip(pixels, 0, pixels)
         if not self._quality.samples:  # A slight blur hides jagged edges for a tenth of the cost.
@@ -87,7 +85,7 @@ class Endoscope:
         width, height = self._affordable(size)
         self._gl.make_current()
         buffer = np.empty((height, width), np.float32)  # 0 at the near plane, 1 at the far one
-        viewport = self._draw(view, list(deformables(view, self._quality.slices)), width, height)
+        viewport = self._draw(view, width, height, shadows=False)
         self._mujoco.mjr_readPixels(None, buffer, viewport, self._context)
         frustum = self._scene.camera[0]
         near, far = frustum.frustum_near, frustum.frustum_far
@@ -186,9 +184,13 @@ class Endoscope:
         GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
         GL.glTexSubImage2D(target, 0, *area, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, picture)
 
-    def _draw(self, view: SceneView, soft: list[Deformable], width: int, height: int) -> Any:
+    def _draw(self, view: SceneView, width: int, height: int, *, shadows: bool) -> Any:
         """Draw into the off-screen buffer, and return the rectangle to read."""
         mujoco, model, data = self._mujoco, self._model, self._data
+        soft, overhead = list(deformables(view, self._quality.slices)), None
+        if shadows:
+            self._upload_board(self._board.paint(view, soft))
+            overhead = self._board.overhead(view, soft)
         self._pose(view)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
@@ -198,8 +200,8 @@ class Endoscope:
         )
         viewport = mujoco.MjrRect(0, 0, width, height)
         mujoco.mjr_render(viewport, self._scene, self._context)
-        if soft:
-            self._painter.draw(soft, self._scene.nlight)
+        if soft or overhead:
+            self._painter.draw(soft, self._scene.nlight, overhead)
         return viewport
 
 
