@@ -36,7 +36,7 @@ class Metric:
     @property
     def shown_as(self) -> tuple[float, str]:
         """The factor and the unit for people, who read millimetres more easily than metres."""
-        return (1000, "mm") if self.unit == "m" else (1, self.unit)
+        return {"m": (1e3, "mm"), "m²": (1e6, "mm²")}.get(self.unit, (1.0, self.unit))
 
     def shown(self) -> tuple[str, str]:
         """Return its value and unit for people, with three digits or more."""
