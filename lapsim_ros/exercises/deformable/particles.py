@@ -23,6 +23,7 @@ LINK = np.dtype(
     [
         ("a", "i8"),
         ("b", "i8"),
+        ("offset", "f8", 3),  # m from a to where the link begins
         ("length", "f8"),  # m
         ("compliance", "f8"),  # m/N
         ("strength", "f8"),  # N at which it gives way; with 0 it holds nothing

@@ -27,6 +27,11 @@ _SLIDING = 0.6  # m/s through an eyelet, for each newton
 _FASTEST_SLIDING = 0.25  # m/s
 _TENSION_SMOOTHING = 0.1  # the share of a substep in the measured tension
 _TINY = 1e-30
+_NOWHERE = (0.0, 0.0, 0.0)
+# Two links that press on each other, at the shares `s` and `t` of their lengths.
+_CONTACT = np.dtype(
+    [("first", "i8"), ("second", "i8"), ("s", "f8"), ("t", "f8"), ("weight", "f8"), ("grip", "f8")]
+)
 
 _inlined = numba.njit(forceinline=True, error_model="numpy")
 _compiled = numba.njit(error_model="numpy")
@@ -117,7 +122,8 @@ def _solve_links(x: Points, w: Points, links: Records, dt: float) -> None:
             link = links[index]
             if link.strength == 0.0:
                 continue
-            span = _plus(_row(x, link.b), _row(x, link.a), -1.0)
+            start = _plus(_row(x, link.a), (link.offset[0], link.offset[1], link.offset[2]), 1.0)
+            span = _plus(_row(x, link.b), start, -1.0)
             length = math.sqrt(_dot(span, span)) + _TINY
             softness = (w[link.a] + w[link.b]) * dt * dt + link.compliance + _TINY
             most = 0.0 if link.is_stop else link.strength
@@ -166,32 +172,52 @@ def _solve_eyelets(x: Points, w: Points, links: Records, eyelets: Records, dt: f
         _shift(x, eyelet.particle, gap, -pull * own)
 
 
+@_inlined
+def _gap(x: Points, first: Any, second: Any, contact: Any) -> Vector:
+    return _plus(_point_on(x, first, contact.s), _point_on(x, second, contact.t), -1.0)
+
+
+@_inlined
+def _shove(x: Points, w: Points, first: Any, second: Any, contact: Any, impulse: Vector) -> None:
+    _shift(x, first.a, impulse, (1 - contact.s) * w[first.a])
+    _shift(x, first.b, impulse, contact.s * w[first.b])
+    _shift(x, second.a, impulse, (contact.t - 1) * w[second.a])
+    _shift(x, second.b, impulse, -contact.t * w[second.b])
+
+
 @_compiled
-def _solve_contacts(
-    x: Points, before: Points, w: Points, links: Records, pairs: Indices, dt: float
-) -> None:
+def _push_apart(
+    x: Points, w: Points, links: Records, pairs: Indices, contacts: Records, dt: float
+) -> int:
+    """Part the pairs that overlap, list them in `contacts`, and return how many there are."""
+    count = 0
     for pair in range(len(pairs)):
-        first, second = links[pairs[pair, 0]], links[pairs[pair, 1]]
-        s, t = _nearest_shares(x, first, second)
-        gap = _plus(_point_on(x, first, s), _point_on(x, second, t), -1.0)
-        touching = first.radius + second.radius
+        first, second, contact = links[pairs[pair, 0]], links[pairs[pair, 1]], contacts[count]
+        contact.s, contact.t = s, t = _nearest_shares(x, first, second)
+        gap, touching = _gap(x, first, second, contact), first.radius + second.radius
         if _dot(gap, gap) >= touching * touching:
             continue
         distance = math.sqrt(_dot(gap, gap)) + _TINY
-        wa, wb = (1 - s) * w[first.a], s * w[first.b]
-        wc, wd = (1 - t) * w[second.a], t * w[second.b]
-        weight = (1 - s) * wa + s * wb + (1 - t) * wc + t * wd + _TINY
+        weight = (1 - s) ** 2 * w[first.a] + s * s * w[first.b] + _TINY
+        weight += (1 - t) ** 2 * w[second.a] + t * t * w[second.b]
         push = min((touching - distance) / weight, _MOST_CONTACT_FORCE * dt * dt)
-        earlier = _plus(_point_on(before, first, s), _point_on(before, second, t), -1.0)
-        slip = _plus(gap, earlier, -1.0)
-        slip = _plus(slip, gap, -_dot(slip, gap) / (distance * distance))
-        grip = min(first.friction, second.friction) * push
-        drag = min(1 / weight, grip / (math.sqrt(_dot(slip, slip)) + _TINY))
-        impulse = _plus(_plus((0.0, 0.0, 0.0), gap, push / distance), slip, -drag)
-        _shift(x, first.a, impulse, wa)
-        _shift(x, first.b, impulse, wb)
-        _shift(x, second.a, impulse, -wc)
-        _shift(x, second.b, impulse, -wd)
+        _shove(x, w, first, second, contact, _plus(_NOWHERE, gap, push / distance))
+        contact.first, contact.second, contact.weight = pairs[pair, 0], pairs[pair, 1], weight
+        contact.grip = min(first.friction, second.friction) * push
+        count += 1
+    return count
+
+
+@_compiled
+def _rub(x: Points, before: Points, w: Points, links: Records, contacts: Records) -> None:
+    """Apply friction. Between the pushes it would take them for slips, and drive a taut strand."""
+    for contact in contacts:
+        first, second = links[contact.first], links[contact.second]
+        gap = _gap(x, first, second, contact)
+        slip = _plus(gap, _gap(before, first, second, contact), -1.0)
+        slip = _plus(slip, gap, -_dot(slip, gap) / (_dot(gap, gap) + _TINY))
+        drag = min(1 / contact.weight, contact.grip / (math.sqrt(_dot(slip, slip)) + _TINY))
+        _shove(x, w, first, second, contact, _plus(_NOWHERE, slip, -drag))
 
 
 @_compiled
@@ -236,6 +262,7 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
     """Move positions `x` and velocities `v` on by some physics steps. See `Particles`."""
     dt, w, before = timestep / substeps, particles["inverse_mass"].copy(), x.copy()
     solid, pairs = np.flatnonzero(links["kind"]), np.empty((_MOST_PAIRS, 2), np.int64)
+    contacts = np.empty(_MOST_PAIRS, _CONTACT)
     for driven in np.flatnonzero(w == 0.0):
         v[driven] = (goals[driven] - x[driven]) / (steps * timestep)
     for _ in range(steps):
@@ -249,5 +276,6 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
             _solve_bends(x, w, bends)
             _solve_links(x, w, links, dt)
             _solve_eyelets(x, w, links, eyelets, dt)
-            _solve_contacts(x, before, w, links, pairs[:count], dt)
+            pressing = _push_apart(x, w, links, pairs[:count], contacts, dt)
+            _rub(x, before, w, links, contacts[:pressing])
             _end_substep(x, before, v, particles, dt)
