@@ -78,10 +78,10 @@ class BoardTexture:
 
     def overhead(self, view: SceneView, soft: Sequence[Deformable]) -> Overhead | None:
         """Return the shadows of tools and free bodies, if a cloth or a pad is there for them."""
+        if all(thing.radius for thing in soft) and not any(map(_is_pad, view.model.shapes)):
+            return None
         shapes = _solid_shapes(view)
         pads = [_top_face(shape) for shape in shapes if _is_pad(shape)]
-        if not pads and all(thing.radius for thing in soft):
-            return None
         shade = np.zeros_like(self._fixed_shadows)
         self._shade(shade, _moving_strokes(view, shapes))
         cv2.blur(shade, (self._width(_PENUMBRA) | 1,) * 2, shade)
