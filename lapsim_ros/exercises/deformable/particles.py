@@ -16,6 +16,7 @@ Records = NDArray[Any]
 PARTICLE = np.dtype(
     [
         ("inverse_mass", "f8"),  # 1/kg; with 0 it goes to its goal, whatever pulls at it
+        ("gravity", "f8"),  # m/s²; the medium's, unless it is changed
         ("floor", "f8"),  # m; the least z
     ]
 )
@@ -103,8 +104,8 @@ class Particles:
         self.positions = np.vstack([self.positions, new])
         self.goals = np.vstack([self.goals, new])
         self.velocities = np.vstack([self.velocities, np.zeros(new.shape)])
-        properties = _records(PARTICLE, len(new), inverse_mass=1 / mass, floor=floor)
-        self.properties = np.append(self.properties, properties)
+        properties = {"inverse_mass": 1 / mass, "gravity": self._medium.gravity, "floor": floor}
+        self.properties = np.append(self.properties, _records(PARTICLE, len(new), **properties))
         return np.arange(first, len(self.positions))
 
     def link(self, a: ArrayLike, b: ArrayLike, **fields: Any) -> Indices:
@@ -143,7 +144,8 @@ class Particles:
 
         motion = (self.positions, self.velocities, self.goals)
         records = (self.properties, self.links, self.bends, self.eyelets)
-        solver.advance(*motion, *records, physics_steps, TIMESTEP, *self._medium)
+        _, damping, substeps = self._medium
+        solver.advance(*motion, *records, physics_steps, TIMESTEP, damping, substeps)
 
 
 def _records(dtype: np.dtype[Any], count: int, **fields: Any) -> Records:

@@ -241,7 +241,7 @@ def _end_substep(x: Points, before: Points, v: Points, particles: Records, dt: f
 
 _POINTS = float64[:, ::1]
 _RECORDS = [numba.from_dtype(kind)[::1] for kind in (PARTICLE, LINK, BEND, EYELET)]
-_SIGNATURE = numba.void(*[_POINTS] * 3, *_RECORDS, int64, float64, float64, float64, int64)
+_SIGNATURE = numba.void(*[_POINTS] * 3, *_RECORDS, int64, float64, float64, int64)
 
 
 @numba.njit(_SIGNATURE, cache=True, error_model="numpy")
@@ -255,7 +255,6 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
     eyelets: Records,
     steps: int,
     timestep: float,
-    gravity: float,
     damping: float,
     substeps: int,
 ) -> None:
@@ -270,7 +269,7 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
         for _ in range(substeps):
             for i in range(len(x)):
                 if w[i] > 0.0:
-                    _shift(v, i, _plus((0.0, 0.0, gravity), _row(v, i), damping), -dt)
+                    _shift(v, i, _plus((0.0, 0.0, particles[i].gravity), _row(v, i), damping), -dt)
                 before[i, 0], before[i, 1], before[i, 2] = _row(x, i)
                 _shift(x, i, _row(v, i), dt)
             _solve_bends(x, w, bends)
