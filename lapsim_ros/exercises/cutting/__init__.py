@@ -1,0 +1,1 @@
+"""Cut a marked circle out of clipped gauze."""
