@@ -18,6 +18,7 @@ from lapsim_ros.api import Trainer
 from lapsim_ros.core.types.calibration import Stage
 from lapsim_ros.core.types.task import Phase
 from lapsim_ros.exercises.catalogue import BUILT_IN, SHORT_TASKS, find_exercise
+from lapsim_ros.exercises.deformable.exercise import DeformableExercise
 from lapsim_ros.nodes.viewer import ViewerNode
 from lapsim_ros.runtime import in_process
 from lapsim_ros.runtime.plan import make_plan
@@ -31,6 +32,8 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 _PERIOD = 0.1  # s between frames
 _WINDOW = (1280, 800)
 _SHOWN_AT = 4.0  # s on the task clock
+_LATE_SHARE = 0.7  # of a demo with cloth or thread, which has little to show at first
+_SHARES = {"loop": 0.45}  # where another moment tells more
 _CLIPS = {"structured": 5.0, "wire": 4.0, "beans": 4.0}  # s of each in the animation
 
 
@@ -62,7 +65,10 @@ def draw_exercise(task: str) -> None:
     """Save the endoscope's view of an exercise in its folder."""
     exercise = find_exercise(task)
     folder = Path(inspect.getfile(getattr(exercise, "task_type", exercise))).parent
-    situation = next(seen for seen, _ in play(task) if seconds(seen) >= _SHOWN_AT)
+    moment = _SHOWN_AT
+    if issubclass(exercise, DeformableExercise):
+        moment = _SHARES.get(task, _LATE_SHARE) * max(seconds(seen) for seen, _ in play(task))
+    situation = next(seen for seen, _ in play(task) if seconds(seen) >= moment)
     with closing(View(situation)) as view:
         picture = Image.fromarray(view.picture((880, 660))).resize((440, 330), Image.LANCZOS)
     picture.save(folder / "picture.png", optimize=True)

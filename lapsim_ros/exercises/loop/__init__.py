@@ -1,0 +1,1 @@
+"""Tighten a pre-tied loop on an appendage."""
