@@ -38,7 +38,8 @@ def of_exercise(metric: scoring.Metric) -> Metric:
     label = metric.title[:1].upper() + metric.title[1:]
     scale, unit = metric.shown_as
     is_count = not unit and float(metric.value).is_integer()
-    return Metric(label, metric.unit, metric.description, unit, scale, 0 if is_count else 2)
+    decimals = 0 if is_count or unit == "mm²" else 2
+    return Metric(label, metric.unit, metric.description, unit, scale, decimals)
 
 
 def _count(label: str, meaning: str) -> Metric:

@@ -16,6 +16,7 @@ from lapsim_ros.analysis.motion import (
 from lapsim_ros.analysis.samples import Recording, Samples, ToolSamples
 from lapsim_ros.analysis.settings import AnalysisSettings
 from lapsim_ros.analysis.track import Floats, Stretch, prepare
+from lapsim_ros.analysis.work import is_deformable
 from lapsim_ros.core.types.basics import NO_INDEX, Side
 from lapsim_ros.core.types.task import EventKind, TaskEvent
 
@@ -76,6 +77,7 @@ def analyse(recording: Recording, settings: AnalysisSettings) -> Analysis:
     transfers = tuple(
         Transfer(lift, placement, _measure(recording, lift.step, placement.step, settings))
         for lift, placement in _lifts_and_placements(recording.events)
+        if not is_deformable(recording)
     )
     result = recording.saved.result
     run = _measure(recording, 0, result.last_step, settings)
@@ -120,7 +122,9 @@ def _measure(recording: Recording, first: int, last: int, settings: AnalysisSett
     events = [event for event in recording.events if first <= event.step <= last]
     _, tracks = tip_tracks(samples, rows, settings)
     durations = np.diff(samples.time, prepend=0.0)[rows]
-    has_forces = rows.size and recording.description.grasp != "snap"
+    has_forces = (
+        rows.size and recording.description.grasp != "snap" and not is_deformable(recording)
+    )
     hands, losses = [], []
     for side in Side:
         tool = samples.tool(side)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lapsim_ros.analysis import work
 from lapsim_ros.analysis.charts import Axis, Chart, polyline
 from lapsim_ros.analysis.comparable import describe_setup
 from lapsim_ros.analysis.files import save_text
@@ -30,6 +31,9 @@ _MARKS = {
     EventKind.MISSED_GRASP: "missed grasp",
     EventKind.PENALTY: "penalty",
 }
+_ALWAYS_IN_LEGEND = (EventKind.TRANSFER, EventKind.MISSED_GRASP, EventKind.PENALTY)
+_OF_RIGID_OBJECTS = ("transfers", "sparc", "ldlj", "peak_force")
+_SHOWN_IF_ANY = ("handoffs", "drops")
 _NOTED = (EventKind.INCORRECT_PLACEMENT, EventKind.DROP, EventKind.PENALTY, EventKind.GAP)
 
 
@@ -53,6 +57,8 @@ def run_page(recording: Recording, analysis: Analysis, settings: AnalysisSetting
     result = recording.saved.result
     clock = Axis(0.0, max(result.totals.active_seconds, 1.0))
     active = np.flatnonzero(recording.samples.active)
+    has_transfers, unfit = not work.is_deformable(recording), _unfit_metrics(recording, analysis)
+    kinds = {*_ALWAYS_IN_LEGEND, *(event.kind for event in recording.events)}
     return render_page(
         "run.html",
         saved=recording.saved,
@@ -62,7 +68,12 @@ def run_page(recording: Recording, analysis: Analysis, settings: AnalysisSetting
         missing_share=recording.missing_share,
         settings=settings,
         description=recording.description,
-        hand_metrics=HAND_METRICS,
+        hand_metrics=[name for name in HAND_METRICS if name not in unfit],
+        explained=[name for name in METRICS if name not in unfit],
+        has_transfers=has_transfers,
+        is_fls_style=work.is_fls_style(recording),
+        aids=work.aids(recording),
+        drawing=work.drawing(recording),
         clock=clock,
         cards=_cards(recording.saved, analysis),
         things=_fixed_things(recording),
@@ -75,9 +86,16 @@ def run_page(recording: Recording, analysis: Analysis, settings: AnalysisSetting
         speeds=_speed_charts(recording, clock, settings),
         holds=_holds(recording.events, result.totals.active_seconds),
         marks=[event for event in recording.events if event.kind in _MARKS],
-        mark_names=_MARKS,
+        mark_names={kind: name for kind, name in _MARKS.items() if has_transfers or kind in kinds},
         notes=[event for event in recording.events if event.kind in _NOTED],
     )
+
+
+def _unfit_metrics(recording: Recording, analysis: Analysis) -> set[str]:
+    """Return the usual figures that say nothing about a cut, a loop or a stitch."""
+    if not work.is_deformable(recording):
+        return set()
+    return {*_OF_RIGID_OBJECTS, *(name for name in _SHOWN_IF_ANY if not analysis.run.whole[name])}
 
 
 def _cards(saved: SavedResult, analysis: Analysis) -> list[tuple[Metric, float | None]]:

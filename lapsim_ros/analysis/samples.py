@@ -1,5 +1,6 @@
 """A recorded attempt as arrays, with one row for each scene."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from lapsim_ros.core.errors import LapsimError
 from lapsim_ros.core.types.basics import Joints, Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.model import SceneModel
+from lapsim_ros.core.types.objects import ObjectStates
 from lapsim_ros.core.types.scene import Obstacle
 from lapsim_ros.core.types.task import EventKind, TaskEvent, TaskResult
 from lapsim_ros.recording.bags.columns import Columns
@@ -22,6 +24,7 @@ from lapsim_ros.recording.run_folder import open_attempt
 
 Floats = NDArray[np.float64]
 
+_ARRIVAL_SPREAD = 1.0  # s within which a step's scene and objects reach the recorder
 _TOOL_FIELDS = (
     *(f"command.{name}" for name in ("stamp", "valid", *Joints._fields)),
     *("setpoint", "measured", "tip", "contact", "grip_force"),
@@ -79,6 +82,7 @@ class Recording:
     events: tuple[TaskEvent, ...]
     samples: Samples
     model: SceneModel | None = None  # a bag of the first release has none
+    last_objects: ObjectStates | None = None  # its cloth and thread as it ended, if it had any
 
     @property
     def brief(self) -> SavedResult:
@@ -117,9 +121,22 @@ def load_recording(path: Path) -> Recording:
             if model.simulator_id == result.simulator_id and model.first_step <= result.last_step
         ]
         columns = bag.columns({topics.SCENE: _SCENE_FIELDS, topics.HANDS: ()}, start, end)
-    scenes = _of_attempt(columns[topics.SCENE], result)
+        scenes, model = _of_attempt(columns[topics.SCENE], result), own[-1] if own else None
+        objects = _last_objects(bag, scenes, result) if model and model.deformables else None
     samples = _samples(scenes, columns[topics.HANDS]["time"], events)
-    return Recording(run.folder, run.saved, description, events, samples, own[-1] if own else None)
+    return Recording(run.folder, run.saved, description, events, samples, model, objects)
+
+
+def _last_objects(bag: Bag, scenes: Columns, result: TaskResult) -> ObjectStates | None:
+    """Return the objects of an attempt's last step, reading only the bag around its scene."""
+    for arrival in scenes["time"][-1:]:
+        start, end = (int((arrival + s * _ARRIVAL_SPREAD) * NANOSECONDS) for s in (-1, 1))
+        for _, message in reversed([*bag.serialized(topics.OBJECTS, start=max(start, 0), end=end)]):
+            with suppress(ValueError):
+                objects = bag.codec.decode(ObjectStates, message.data)
+                if (objects.simulator_id, objects.step) == (result.simulator_id, result.last_step):
+                    return objects
+    return None
 
 
 def _description_at(bag: Bag, time: int) -> Description | None:
