@@ -16,7 +16,7 @@ Records = NDArray[Any]
 PARTICLE = np.dtype(
     [
         ("inverse_mass", "f8"),  # 1/kg; with 0 it goes to its goal, whatever pulls at it
-        ("gravity", "f8"),  # m/s²; the medium's, unless it is changed
+        ("gravity", "f8", 3),  # m/s²; the medium's, unless it is changed
         ("floor", "f8"),  # m; the least z
     ]
 )
@@ -104,7 +104,8 @@ class Particles:
         self.positions = np.vstack([self.positions, new])
         self.goals = np.vstack([self.goals, new])
         self.velocities = np.vstack([self.velocities, np.zeros(new.shape)])
-        properties = {"inverse_mass": 1 / mass, "gravity": self._medium.gravity, "floor": floor}
+        gravity = (0.0, 0.0, -self._medium.gravity)
+        properties = {"inverse_mass": 1 / mass, "gravity": gravity, "floor": floor}
         self.properties = np.append(self.properties, _records(PARTICLE, len(new), **properties))
         return np.arange(first, len(self.positions))
 

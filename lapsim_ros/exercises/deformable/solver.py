@@ -43,6 +43,11 @@ def _row(x: Points, i: int) -> Vector:
 
 
 @_inlined
+def _vector(field: Points) -> Vector:
+    return field[0], field[1], field[2]
+
+
+@_inlined
 def _plus(a: Vector, b: Vector, scale: float) -> Vector:
     return a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]
 
@@ -122,7 +127,7 @@ def _solve_links(x: Points, w: Points, links: Records, dt: float) -> None:
             link = links[index]
             if link.strength == 0.0:
                 continue
-            start = _plus(_row(x, link.a), (link.offset[0], link.offset[1], link.offset[2]), 1.0)
+            start = _plus(_row(x, link.a), _vector(link.offset), 1.0)
             span = _plus(_row(x, link.b), start, -1.0)
             length = math.sqrt(_dot(span, span)) + _TINY
             softness = (w[link.a] + w[link.b]) * dt * dt + link.compliance + _TINY
@@ -269,7 +274,7 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
         for _ in range(substeps):
             for i in range(len(x)):
                 if w[i] > 0.0:
-                    _shift(v, i, _plus((0.0, 0.0, particles[i].gravity), _row(v, i), damping), -dt)
+                    _shift(v, i, _plus(_vector(particles[i].gravity), _row(v, i), -damping), dt)
                 before[i, 0], before[i, 1], before[i, 2] = _row(x, i)
                 _shift(x, i, _row(v, i), dt)
             _solve_bends(x, w, bends)
