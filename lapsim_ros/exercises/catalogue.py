@@ -20,6 +20,11 @@ BUILT_IN = {
     "structured": "peg_transfer.structured:Structured",
     "wire": "wire.exercise:Wire",
     "fls": "peg_transfer.fls:Fls",
+    "cutting": "cutting.exercise:Cutting",
+    "loop": "loop.exercise:Loop",
+    "needle": "needle.exercise:Needle",
+    "suture_intra": "suture_intra.exercise:SutureIntra",
+    "suture_extra": "suture_extra.exercise:SutureExtra",
 }
 # For robot learning. They are `--task` names too, but no menu offers them to a trainee.
 SHORT_TASKS = {

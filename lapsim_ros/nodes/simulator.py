@@ -11,6 +11,7 @@ from lapsim_ros.core.ports import Ports
 from lapsim_ros.core.types.basics import JOINT_NAMES, Side
 from lapsim_ros.core.types.choice import TaskChoice
 from lapsim_ros.core.types.commands import RigMeasurement, ToolCommand
+from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.directive import Directive
 from lapsim_ros.core.types.health import HEARTBEAT_PERIOD, Level
 from lapsim_ros.core.types.objects import NO_OBJECTS, Snapshot
@@ -35,6 +36,7 @@ class SimulatorNode:
         self._settings = self._at_start = settings
         self._choice: TaskChoice | None = None
         self._source = ""
+        self._box: Description | None = None  # that the source stands for
         self._inbox = Inbox(settings)
         self._pacer = Pacer(settings.rate, ports.steady())
 
@@ -61,7 +63,10 @@ class SimulatorNode:
     def _set_up(self) -> None:
         settings = self._settings
         self._session = Session(settings, find_exercise(settings.exercise or ANY_PEG_TASK))
-        self._announced_model = 0
+        if (box := replace(self._session.description, seats=())) != self._box:
+            # A setpoint can overtake the description, and a rig is disabled by a new source.
+            self._box, self._source = box, ""
+        self._announced_model, self._checked_attempt = 0, -1
         self._described_at = self._ports.now()
         self._descriptions.publish(replace(self._session.description, stamp=self._described_at))
         for misfit in misfits(self._session.description):
@@ -128,7 +133,7 @@ class SimulatorNode:
         self._publish(self._session.step(inputs, self._send_setpoint))
 
     def _send_setpoint(self, side: Side, setpoint: ToolCommand) -> None:
-        # A rig is disabled when its source changes, and another exercise is no reason for that.
+        # A rig is disabled when its source changes, and the same box is no reason for that.
         self._source = self._source or setpoint.source
         self._setpoints[side].publish(replace(setpoint, source=self._source))
 
@@ -137,10 +142,10 @@ class SimulatorNode:
         if self._session.model_number != self._announced_model:
             self._announced_model = self._session.model_number
             self._models.publish(model := self._session.model())
-            if seen.objects is not NO_OBJECTS and (
-                far := out_of_reach(self._session.description, model, seen.objects)
-            ):
-                self._ports.log(far, Level.WARN)
+            if seen.objects is not NO_OBJECTS and scene.directive.attempt != self._checked_attempt:
+                self._checked_attempt = scene.directive.attempt  # and not again for another tool
+                if far := out_of_reach(self._session.description, model, seen.objects):
+                    self._ports.log(far, Level.WARN)
         if seen.objects is not NO_OBJECTS:
             self._objects.publish(seen.objects)
         position = (*scene.left.measured, *scene.right.measured)

@@ -87,6 +87,10 @@ class Hand:
         while self.arm.now < end:
             yield
 
+    def attempt(self, patience: float) -> Steps:
+        """Count frames for a loop that must break within some seconds, or raise `StuckError`."""
+        return self.until(lambda: False, patience)
+
     def until(self, condition: Callable[[], object], patience: float = _PATIENCE) -> Steps:
         """Wait until something is true; raise `StuckError` if it never is."""
         end = self.arm.now + patience

@@ -78,7 +78,7 @@ class ToolReading(NamedTuple):
     grip_force: float = 0.0
     ring_in_reach: int = NO_INDEX
     load: Load | None = None
-    has_jaws: bool = True  # if not, its setpoint keeps them shut, and the command works another part
+    has_jaws: bool = True  # if not, the setpoint stays shut while the command works another part
 
 
 class Reading(NamedTuple):

@@ -9,7 +9,7 @@ from lapsim_ros.core.types.model import Tool
 GRASPER = Tool(name="grasper", jaw_radius=0.001, jaw_length=0.018, contact_depth=0.0126)
 SCISSORS = Tool(name="scissors", jaw_radius=0.001, jaw_length=0.012, contact_depth=0.008)
 NEEDLE_DRIVER = Tool(name="needle_driver", jaw_radius=0.001, jaw_length=0.016, contact_depth=0.015)
-KNOT_PUSHER = Tool(name="knot_pusher", jaw_radius=0.0006, jaw_length=0.012, contact_depth=0.012)
+KNOT_PUSHER = Tool(name="knot_pusher", jaw_radius=0.0006, jaw_length=0.016, contact_depth=0.016)
 LOOP_APPLICATOR = Tool(
     name="loop_applicator", jaw_radius=0.001, jaw_length=0.018, contact_depth=0.018
 )

@@ -52,6 +52,7 @@ EYELET = np.dtype(
         ("low", "f8"),  # the range of `at`, which must leave a link of the strand on either side
         ("high", "f8"),
         ("friction", "f8"),  # N of difference in tension, above which the strand slides
+        ("strength", "f8"),  # N at which it gives way
     ]
 )
 
@@ -128,9 +129,10 @@ class Particles:
         self.bends = np.append(self.bends, new)
         return np.arange(first, len(self.bends))
 
-    def add_eyelet(self, friction: float) -> int:
+    def add_eyelet(self, friction: float, strength: float = 4.0) -> int:
         """Add an eyelet with no strand in it yet, and return its index."""
-        self.eyelets = np.append(self.eyelets, _records(EYELET, 1, particle=-1, friction=friction))
+        new = _records(EYELET, 1, particle=-1, friction=friction, strength=strength)
+        self.eyelets = np.append(self.eyelets, new)
         return len(self.eyelets) - 1
 
     def put(self, particles: ArrayLike, points: ArrayLike) -> None:

@@ -19,8 +19,9 @@ Vector = tuple[float, float, float]
 # No particle moves by more than a small part of a thread's radius in a substep, so no thread can
 # jump through another.
 TOP_SPEED = 0.4  # m/s
-_MOST_CONTACT_FORCE = 2.0  # N; more would fire a thread that two tools squeeze
+_MOST_CONTACT_FORCE = 2.0  # N from a tool, which would otherwise squeeze thread through thread
 _MOST_PAIRS = 8192
+_RUN = 12  # consecutive links, which are ruled out together in the search for pairs
 _NEIGHBOURS = 2  # links along a strand that touch at rest
 _FLOOR_FRICTION = 0.4
 _SLIDING = 0.6  # m/s through an eyelet, for each newton
@@ -89,34 +90,55 @@ def _nearest_shares(x: Points, first: Any, second: Any) -> tuple[float, float]:
 
 
 @_compiled
-def _find_pairs(x: Points, links: Records, solid: Indices, margin: float, pairs: Indices) -> int:
-    """List the solid links that are within a margin of touching, and return how many pairs."""
+def _bounds(x: Points, links: Records, solid: Indices, margin: float) -> tuple[Points, Points]:
+    """Return a box round each solid link, and one round each run of them: least, then most."""
     boxes = np.empty((len(solid), 6))
     for m, i in enumerate(solid):
         link = links[i]
         for axis in range(3):
             a, b, pad = x[link.a, axis], x[link.b, axis], link.radius + margin / 2
             boxes[m, axis], boxes[m, axis + 3] = min(a, b) - pad, max(a, b) + pad
-    count = 0
+    runs = boxes[::_RUN].copy()
     for m in range(len(solid)):
-        first = links[solid[m]]
-        for n in range(m + 1, len(solid)):
-            apart = False
-            for axis in range(3):
-                apart |= (boxes[m, axis] > boxes[n, axis + 3]) | (
-                    boxes[n, axis] > boxes[m, axis + 3]
-                )
-            if apart:
+        for axis in range(3):
+            runs[m // _RUN, axis] = min(runs[m // _RUN, axis], boxes[m, axis])
+            runs[m // _RUN, axis + 3] = max(runs[m // _RUN, axis + 3], boxes[m, axis + 3])
+    return boxes, runs
+
+
+@_inlined
+def _are_apart(boxes: Points, m: int, others: Points, n: int) -> bool:
+    apart = False
+    for axis in range(3):
+        apart |= (boxes[m, axis] > others[n, axis + 3]) | (others[n, axis] > boxes[m, axis + 3])
+    return apart
+
+
+@_inlined
+def _may_touch(x: Points, links: Records, i: int, j: int, margin: float) -> bool:
+    first, second = links[i], links[j]
+    meet = first.kind & second.meets and second.kind & first.meets
+    if not meet or (first.kind == second.kind and j - i <= _NEIGHBOURS):
+        return False
+    s, t = _nearest_shares(x, first, second)
+    gap = _plus(_point_on(x, first, s), _point_on(x, second, t), -1.0)
+    return bool(_dot(gap, gap) < (first.radius + second.radius + margin) ** 2)
+
+
+@_compiled
+def _find_pairs(x: Points, links: Records, solid: Indices, margin: float, pairs: Indices) -> int:
+    """List the solid links that are within a margin of touching, and return how many pairs."""
+    (boxes, runs), count = _bounds(x, links, solid, margin), 0
+    for m in range(len(solid)):
+        for run in range(m // _RUN, len(runs)):
+            if _are_apart(boxes, m, runs, run):
                 continue
-            second = links[solid[n]]
-            meet = first.kind & second.meets and second.kind & first.meets
-            if not meet or (first.kind == second.kind and solid[n] - solid[m] <= _NEIGHBOURS):
-                continue
-            s, t = _nearest_shares(x, first, second)
-            gap = _plus(_point_on(x, first, s), _point_on(x, second, t), -1.0)
-            if _dot(gap, gap) < (first.radius + second.radius + margin) ** 2 and count < len(pairs):
-                pairs[count, 0], pairs[count, 1] = solid[m], solid[n]
-                count += 1
+            for n in range(max(run * _RUN, m + 1), min((run + 1) * _RUN, len(solid))):
+                if _are_apart(boxes, m, boxes, n) or count == len(pairs):
+                    continue
+                if _may_touch(x, links, solid[m], solid[n], margin):
+                    pairs[count, 0], pairs[count, 1] = solid[m], solid[n]
+                    count += 1
     return count
 
 
@@ -170,7 +192,7 @@ def _solve_eyelets(x: Points, w: Points, links: Records, eyelets: Records, dt: f
         link, s = links[int(eyelet.at)], eyelet.at % 1.0
         gap = _plus(_row(x, eyelet.particle), _point_on(x, link, s), -1.0)
         wa, wb, own = (1 - s) * w[link.a], s * w[link.b], w[eyelet.particle]
-        most = 2 * _MOST_CONTACT_FORCE * dt * dt / (math.sqrt(_dot(gap, gap)) + _TINY)
+        most = eyelet.strength * dt * dt / (math.sqrt(_dot(gap, gap)) + _TINY)
         pull = min(1 / ((1 - s) * wa + s * wb + own + _TINY), most)
         _shift(x, link.a, gap, pull * wa)
         _shift(x, link.b, gap, pull * wb)
@@ -205,7 +227,9 @@ def _push_apart(
         distance = math.sqrt(_dot(gap, gap)) + _TINY
         weight = (1 - s) ** 2 * w[first.a] + s * s * w[first.b] + _TINY
         weight += (1 - t) ** 2 * w[second.a] + t * t * w[second.b]
-        push = min((touching - distance) / weight, _MOST_CONTACT_FORCE * dt * dt)
+        push = (touching - distance) / weight
+        if w[first.a] == 0.0 or w[second.a] == 0.0:
+            push = min(push, _MOST_CONTACT_FORCE * dt * dt)
         _shove(x, w, first, second, contact, _plus(_NOWHERE, gap, push / distance))
         contact.first, contact.second, contact.weight = pairs[pair, 0], pairs[pair, 1], weight
         contact.grip = min(first.friction, second.friction) * push

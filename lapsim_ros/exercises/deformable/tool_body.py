@@ -106,10 +106,6 @@ class ToolBody:
         link["b"], link["strength"] = particle, strength
         link["length"] = math.dist(self._particles.positions[particle], self.points.contact)
 
-    def slide(self, particle: int) -> None:
-        """Hold another particle of the same thing, as when it slips through the jaws."""
-        self.particle = self._particles.links["b"][self._grip] = particle
-
     def let_go(self) -> None:
         """Hold nothing."""
         self.holding, self.particle = "", None

@@ -1,0 +1,1 @@
+"""A drill in driving a curved needle."""

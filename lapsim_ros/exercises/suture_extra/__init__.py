@@ -1,0 +1,1 @@
+"""A stitch whose throws are formed outside the box, and pushed down."""

@@ -1,0 +1,1 @@
+"""A stitch whose knot is tied inside the box, with the instruments."""

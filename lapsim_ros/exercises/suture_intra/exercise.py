@@ -1,0 +1,65 @@
+"""A slit drain is stitched, and the knot is tied inside the box: one double throw, two single."""
+
+from types import MappingProxyType
+
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.exercises.deformable.instruments import NEEDLE_DRIVER, SCISSORS
+from lapsim_ros.exercises.deformable.reading import held_by
+from lapsim_ros.exercises.deformable.thread import THREAD
+from lapsim_ros.exercises.suture_intra.tying import draw_through, throw, wraps
+from lapsim_ros.exercises.suturing.arc import NEEDLE
+from lapsim_ros.exercises.suturing.knot import tail_length
+from lapsim_ros.exercises.suturing.layout import TAIL
+from lapsim_ros.exercises.suturing.suture import ORDINALS, Suture
+from lapsim_ros.operator.two_handed import Hands, Steps
+from lapsim_ros.sim.mechanics import Mechanics, Start
+
+_LONG_TAIL = TAIL + 0.018  # m from under the slit
+
+
+class SutureIntra(Suture):
+    """Stitch a slit drain through two dots, and tie a 2-1-1 knot with the instruments."""
+
+    instruments = MappingProxyType(dict.fromkeys(Side, (NEEDLE_DRIVER, SCISSORS)))
+    turns = (2, 1, 1)
+    thread_length, winding = 0.12, 1.25
+    time_limit = episode_seconds = 600.0
+
+    def make_mechanics(self, start: Start) -> Mechanics:
+        """Return the needle, its thread and the drain."""
+        from lapsim_ros.exercises.suture_intra.mechanics import TyingMechanics
+
+        return TyingMechanics(start, self.stands(), self.sewing, self.drain, self.laid_thread())
+
+    def aids(self) -> list[str]:
+        """Return the aids for tying too."""
+        return [*super().aids(), "tying posture", "slack drift", "tail first"]
+
+    def tying_prompt(self, seen: Snapshot) -> str:
+        """Tell the trainee the next step of the next throw."""
+        done = len(self.throws)
+        side, turns = _needle_hand(done), self.turns[done]
+        if not done and tail_length(seen.objects) > _LONG_TAIL:
+            return "Pull the thread through, until only a short tail is left"
+        if held_by(seen, side.other) == THREAD and held_by(seen, side) == NEEDLE:
+            return "Draw the tail back through the wraps, then pull both ends apart"
+        if held_by(seen, side) != NEEDLE:
+            return f"{ORDINALS[done].capitalize()} throw: take the needle with the {side} tool"
+        if seen.holds(side.other):
+            return f"Open the {side.other} tool, and hold it over the drain's far end"
+        if (missing := turns - round(wraps(seen, side.other))) > 0:
+            times = "once" if missing == 1 else "twice"
+            return f"Take the needle's blunt end over and round the {side.other} jaws, {times}"
+        return f"Move both tools to the tail's end, and take it with the {side.other} one"
+
+    def tie(self, hands: Hands, done: int) -> Steps:
+        """Draw the thread through if need be, and tie a throw."""
+        if not done and hands.seen.body(NEEDLE).holders == (Side.LEFT,):
+            yield from draw_through(hands, self.drain.top)
+        yield from throw(hands, _needle_hand(done), self.turns[done], self.drain.top)
+
+
+def _needle_hand(throws: int) -> Side:
+    """Return the hand that has the needle after so many throws. Changing it makes a square knot."""
+    return Side.LEFT if throws % 2 else Side.RIGHT

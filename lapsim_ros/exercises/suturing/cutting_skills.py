@@ -1,0 +1,46 @@
+"""How a competent operator takes another instrument, and cuts the ends of a knot."""
+
+import numpy as np
+
+from lapsim_ros.core.geometry.shapes import Points
+from lapsim_ros.core.types.basics import Point
+from lapsim_ros.core.types.model import Tool
+from lapsim_ros.exercises.deformable.instruments import SCISSORS
+from lapsim_ros.exercises.deformable.reading import instrument, points_of, state_of
+from lapsim_ros.exercises.deformable.thread import THREAD
+from lapsim_ros.exercises.suturing.knot import in_the_drain
+from lapsim_ros.exercises.suturing.sewing_skills import UP, close_on, stand_back
+from lapsim_ros.operator.two_handed import Hand, Hands, Steps
+
+_STUB = 0.016  # m from the knot to where an end is cut
+
+
+def exchange(hands: Hands, hand: Hand, stand: Point, wanted: Tool) -> Steps:
+    """Rest a hand's tool on its stand until it has an instrument."""
+    if hands.seen.holds(hand.side):
+        yield from hand.work_jaws(1.0)
+    while (before := instrument(hands.seen, hand.side)) != wanted.name:
+        yield from hand.sweep(stand + 0.028 * UP)
+        hand.head_for(stand + 0.006 * UP)
+        yield from hand.until(lambda: instrument(hands.seen, hand.side) != before)
+
+
+def cut_an_end(hands: Hands, hand: Hand, stand: Point) -> Steps:
+    """Take the scissors, and cut an end of the thread that is still whole."""
+    other, objects = hands[hand.side.other], hands.seen.objects
+    inside = in_the_drain(objects)
+    knot = points_of(objects, THREAD)[inside]
+    if hands.seen.holds(other.side):
+        other.head_for(other.jaws + 0.15 * (knot - other.jaws))
+    else:
+        stand_back(other, knot + 0.01 * UP)
+    yield from exchange(hands, hand, stand, SCISSORS)
+    step = 1 if any(cut < inside for cut in state_of(objects, THREAD).cut_links) else -1
+
+    def place() -> Points:
+        end = points_of(hands.seen.objects, THREAD)[inside::step]
+        distances = np.linalg.norm(end - knot, axis=1)
+        return np.asarray(end[np.argmax(distances >= min(_STUB, distances.max()))])
+
+    yield from close_on(hands, hand, place)
+    yield from hand.wait(0.3)

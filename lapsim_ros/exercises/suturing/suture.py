@@ -1,0 +1,222 @@
+"""The rules that both sutures share: a stitch in a slit drain, three throws, and the ends cut."""
+
+import itertools
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from lapsim_ros.core.geometry.shapes import Points
+from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core.types.description import Description
+from lapsim_ros.core.types.diagram import Diagram, Figure
+from lapsim_ros.core.types.model import DeformableModel
+from lapsim_ros.core.types.objects import ObjectStates, Snapshot
+from lapsim_ros.core.types.scoring import Metric
+from lapsim_ros.exercises.deformable.exercise import strand
+from lapsim_ros.exercises.deformable.instruments import SCISSORS
+from lapsim_ros.exercises.deformable.reading import points_of, state_of, touch_of
+from lapsim_ros.exercises.deformable.thread import LINK_LENGTH, RADIUS, THREAD
+from lapsim_ros.exercises.event import Event
+from lapsim_ros.exercises.suturing import arc
+from lapsim_ros.exercises.suturing.box import suturing_box
+from lapsim_ros.exercises.suturing.cutting_skills import cut_an_end
+from lapsim_ros.exercises.suturing.drain import DOTS, DRAIN, SLIT_WIDTH, Drain, gap_of
+from lapsim_ros.exercises.suturing.exercise import SewingExercise
+from lapsim_ros.exercises.suturing.holes import stitch_figure, stitches
+from lapsim_ros.exercises.suturing.knot import Throw, in_the_drain, read_tie, throws_of
+from lapsim_ros.exercises.suturing.sewing_skills import sew
+from lapsim_ros.operator.demonstrator import Demonstrator
+from lapsim_ros.operator.two_handed import Hands, Steps, TwoHandedDemonstrator
+from lapsim_ros.sim.settings import SimulatorSettings
+
+ORDINALS = ("first", "second", "third")
+SECURE_SLACK = 0.008  # m
+
+_PULLS_OFF = 0.75  # N on the drain
+_PULLING_OFF_SECONDS = 1.5
+_READING_PERIOD = 0.2  # s
+_THREAD_COLOUR = (0.2, 0.1, 0.45, 1.0)
+
+
+class Suture(SewingExercise):
+    """Counts the stitch, each throw, and the cut."""
+
+    counted = "steps"
+    turns: ClassVar[tuple[int, ...]]  # that each throw should have
+    thread_length: ClassVar[float]  # m
+    winding: ClassVar[float]  # rad by which the thread's waves turn to either side, as it lies
+
+    @classmethod
+    def describe_box(cls, settings: SimulatorSettings) -> Description:
+        """Return the box for suturing, with room to pull a knot tight."""
+        return suturing_box(super().describe_box(settings), 0.22, 0.12, math.radians(35))
+
+    def set_up(self) -> None:
+        """Lay out the drain, and the needle with its thread."""
+        chance = self.random.uniform
+        self.drain = Drain(self.on_board(chance(-0.003, 0.003), chance(-0.013, -0.007)))
+        self.lay_needle(self.drain.top, self.drain.has_rubber, bites=1)
+        self.total = len(self.turns) + 2
+        self.throws: list[Throw] = []
+        self._is_sewn = self._is_cut = self._is_tangled = False
+        self._candidate: list[Throw] | None = []
+        self._slack, self._gap = math.nan, SLIT_WIDTH
+        self._read_at = self._dragged = 0.0
+        self._prompt = self.sewing_prompt
+
+    @abstractmethod
+    def tying_prompt(self, seen: Snapshot) -> str:
+        """Tell the trainee the next step of the next throw."""
+
+    @abstractmethod
+    def tie(self, hands: Hands, done: int) -> Steps:
+        """Demonstrate the next throw, when so many are down."""
+
+    def make_demonstrator(self) -> Demonstrator:
+        """Return an operator who sews, ties and cuts."""
+        return TwoHandedDemonstrator(self._script)
+
+    def dots(self, stitch: int) -> Points:  # noqa: ARG002
+        """Return the drain's dots."""
+        return self.drain.dots
+
+    def laid_thread(self) -> Points:
+        """Return the thread as it lies at first: from the needle, in waves towards the far side."""
+        along = np.arange(round(self.thread_length / LINK_LENGTH)) * LINK_LENGTH
+        headings = math.pi / 2 - self.winding * np.sin(along * math.tau / 0.075)
+        steps = LINK_LENGTH * np.column_stack([np.cos(headings), np.sin(headings), 0 * along])
+        swage = arc.turned(self.sewing.orientation, arc.on_circle(math.pi)) + self.sewing.centre
+        return np.asarray(swage + np.cumsum(steps, axis=0))
+
+    def deformables(self) -> Iterator[DeformableModel]:
+        """Yield the thread and the drain too."""
+        yield strand(THREAD, self.laid_thread(), RADIUS, _THREAD_COLOUR)
+        yield from self.drain.models()
+        yield from super().deformables()
+
+    def aids(self) -> list[str]:
+        """Return the aids for the thread too."""
+        return [*super().aids(), "tail stop", "knot hold", "no snagging"]
+
+    def update(self, seen: Snapshot) -> Iterator[Event]:
+        """Judge the stitch, then the knot as it grows, and last the cut."""
+        cuts = state_of(seen.objects, THREAD).cut_links
+        if not self._is_sewn:
+            yield from self._judge_stitch(seen)
+            self.failure = self.failure or "the thread was cut before the stitch" * bool(cuts)
+        elif pull := touch_of(seen.objects, DRAIN, THREAD):
+            self._gap = gap_of(points_of(seen.objects, DOTS))
+            self._dragged = (self._dragged + seen.scene.duration) * (pull.force > _PULLS_OFF)
+            if self._dragged > _PULLING_OFF_SECONDS:
+                self.failure = "the drain was pulled off"
+            elif self.seconds >= self._read_at + _READING_PERIOD:
+                self._read_at = self.seconds
+                yield from self._judge_knot(seen.objects)
+                yield from self._judge_cuts(seen.objects, cuts)
+                self._prompt = self._next_tying_step(seen, cuts)
+        self.completed = self._is_sewn + min(len(self.throws), len(self.turns)) + self._is_cut
+
+    def prompt(self) -> str:
+        """Teach the stitch, each throw and the cut step by step."""
+        return "Ease off: the drain is coming away" if self._dragged else self._prompt
+
+    def metrics(self) -> Iterator[Metric]:
+        """Measure the knot, the slit and the holes."""
+        off_dots, _, tearing = super().metrics()
+        yield off_dots
+        yield Metric("gap", self._gap, "m", "Width of the slit at the stitch.")
+        yield Metric("slack", self._slack, "m", "Thread in the knot beyond what a tight one has.")
+        yield Metric(
+            "secure",
+            not self._faults_of_knot(),
+            "",
+            "1 if the knot has the throws that were asked for, and is square and tight; else 0.",
+        )
+        yield tearing
+
+    def diagram(self, objects: ObjectStates) -> Diagram:
+        """Draw the stitch against the dots, wherever the thread has pulled them."""
+        dots = points_of(objects, DOTS)
+        middle = dots.mean(axis=0)
+        lines = (
+            tuple((x, y) for x, y, _ in (line - middle).tolist())
+            for line in self.drain.outlines(points_of(objects, DRAIN))
+        )
+        return Diagram(
+            "The stitch against its dots",
+            Figure("the drain and its slit", tuple(lines)),
+            Figure("the dots", dots=tuple((x, y) for x, y, _ in (dots - middle).tolist())),
+            stitch_figure(list(stitches(objects).values()), middle),
+        )
+
+    def _script(self, hands: Hands) -> Steps:
+        yield from hands.left.wait(0.3)  # to see what the last step has come to
+        done = hands.view.task.totals.objects_completed
+        if not done:
+            yield from sew(hands, self.drain.dots, self.sewing.handling)
+        elif done <= len(self.turns):
+            yield from self.tie(hands, done - 1)
+        else:
+            yield from cut_an_end(hands, hands.left, self.stand_place(Side.LEFT))
+
+    def _judge_stitch(self, seen: Snapshot) -> Iterator[Event]:
+        stitch, self._prompt = self.new_stitch(seen), self.sewing_prompt
+        if stitch:
+            dots = points_of(seen.objects, DOTS)
+            self.failure = self.fault_of(stitch, dots)
+            self._is_sewn = not self.failure
+            yield from self.accept(stitch, dots) if self._is_sewn else ()
+
+    def _judge_knot(self, objects: ObjectStates) -> Iterator[Event]:
+        """Count a throw once it is tight, and has looked the same twice."""
+        tie = read_tie(objects)
+        before, self._candidate = self._candidate, throws_of(tie.knot, self.throws)
+        if (throws := self._candidate) != before:
+            return
+        self._is_tangled = throws is None
+        if throws is None:
+            return
+        self._slack = tie.slack(throws) if throws else math.nan
+        if len(throws) > len(self.throws) and self._slack <= SECURE_SLACK:
+            yield Event.success(f"Throw {len(throws)} is down")
+            self.throws = throws
+
+    def _judge_cuts(self, objects: ObjectStates, cuts: tuple[int, ...]) -> Iterator[Event]:
+        inside = in_the_drain(objects)
+        if {cut < inside for cut in cuts} != {True, False}:
+            return
+        self.throws = self._candidate or []
+        if len(self.throws) < len(self.turns):
+            self.failure = f"the knot has {len(self.throws)} of its {len(self.turns)} throws"
+            return
+        self._is_cut = True
+        yield Event.success("Both ends are cut")
+        yield from map(Event.penalty, self._faults_of_knot())
+        if self._gap > self.sewing.handling.tolerance:
+            yield Event.penalty(f"The slit gapes by {1000 * self._gap:.1f} mm")
+
+    def _faults_of_knot(self) -> list[str]:
+        throws = self.throws
+        faults = {
+            "A throw has too few turns": len(throws) < len(self.turns)
+            or any(throw.turns < turns for throw, turns in zip(throws, self.turns, strict=False)),
+            "It is a granny knot: two throws in a row have the same hand": any(
+                a.hand == b.hand for a, b in itertools.pairwise(throws)
+            ),
+            "The knot is slack": self._slack > SECURE_SLACK,
+        }
+        return [fault for fault, found in faults.items() if found]
+
+    def _next_tying_step(self, seen: Snapshot, cuts: tuple[int, ...]) -> str:
+        if self._is_tangled:
+            return "The thread is tangled. Pull it tight, or retry"
+        if len(self._candidate or ()) > len(self.throws):
+            return "Tighten the throw a little more"
+        if len(self.throws) < len(self.turns):
+            return self.tying_prompt(seen)
+        if SCISSORS.name not in self.in_hand.values():
+            return "Rest the empty left tool on the blue disc, for scissors"
+        return "Cut the other end" if cuts else "Cut both ends, a little way from the knot"
