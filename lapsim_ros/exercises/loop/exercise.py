@@ -28,7 +28,9 @@ from lapsim_ros.sim.mechanics import Mechanics, Start
 from lapsim_ros.sim.settings import STANDARD, SimulatorSettings
 
 _RAISED_VIEW = 0.01  # m, so that a tool can come down through a loop that is over the appendage
-_NEARER = 0.021  # m from the middle of the board, so that the loop starts clear of the appendage
+_NEARER = (
+    0.245  # of the board's depth from its middle, so that the loop starts clear of the appendage
+)
 _STAND_INSET = 0.014  # m
 _STEP_TRAVEL = 0.03  # m that the tools go in a step, roughly
 _STAND = f"the {STAND_COLOURS[Side.LEFT]} stand"
@@ -71,16 +73,15 @@ class Loop(DeformableExercise):
 
     def set_up(self) -> None:
         """Stand the appendage. The seed moves it and its mark, and turns the way that it droops."""
-        self.layout = Layout(
-            self.on_board(0.0, -_NEARER), self.random, droops=self.level == STANDARD
-        )
+        middle = self.on_board(0.0, -_NEARER * self.layout_size()[1])
+        self.layout = Layout(middle, self.random, droops=self.level == STANDARD)
         self.total = 3  # round the appendage, tight, and cut
         self._sight: Sight | None = None
         self._off_mark = self._slack = math.nan
 
     def stand_place(self, side: Side) -> Point:
-        """Return a near corner of the board."""
-        return self.corner(side, _STAND_INSET)
+        """Return a place at the side, well behind the drooping tip."""
+        return self.corner(side, _STAND_INSET)._replace(y=self.on_board(0.0, _STAND_INSET / 2).y)
 
     def fixtures(self) -> str:
         """Return the foam under the appendage."""

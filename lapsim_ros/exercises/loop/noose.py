@@ -18,7 +18,7 @@ from lapsim_ros.exercises.loop.layout import (
     rod_end,
 )
 
-_MASS = 0.00025  # kg of a particle
+_MASS = 0.00018  # kg of a particle; heavier thread is stiffer, and creeps round when it is tight
 _FRICTION = 0.25
 _STIFFNESS = 0.05
 _MEETS = Kind.THREAD | Kind.TISSUE | Kind.LEFT_TOOL

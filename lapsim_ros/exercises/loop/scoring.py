@@ -67,21 +67,21 @@ class Ligature(NamedTuple):
 def passage(closed: Points, chain: Points) -> float:
     """Return how many links along a chain it passes through a closed line, or NaN.
 
-    A chain that goes through and comes back is not caught.
+    A fan of triangles spans the line. A chain that goes through and comes back is not caught.
     """
-    middle = closed[1:].mean(axis=0)
-    spokes = closed - middle
-    normal = np.linalg.eigh(spokes.T @ spokes)[1][:, 0]
-    heights = (chain - middle) @ normal
-    through = []
-    for link in np.flatnonzero((heights[:-1] > 0) != (heights[1:] > 0)).tolist():
-        share = heights[link] / (heights[link] - heights[link + 1])
-        rays = closed - chain[link] - share * (chain[link + 1] - chain[link])
-        rays -= np.outer(rays @ normal, normal)
-        sines = np.cross(rays[:-1], rays[1:]) @ normal
-        if abs(np.arctan2(sines, (rays[:-1] * rays[1:]).sum(axis=1)).sum()) > math.pi:
-            through.append(link + float(share))
-    return through[0] if len(through) % 2 else math.nan
+    apex = 0.9 * closed.mean(axis=0) + 0.1 * closed[0]  # off the middle, where a chain is likely
+    spokes, starts, ways = closed - apex, chain[:-1] - apex, np.diff(chain, axis=0)
+    normals = np.cross(spokes[:-1], spokes[1:])
+    past_spokes = np.cross(starts, ways) @ spokes.T  # by its sign, on which side a link passes
+    past_rim = ways @ normals.T + np.diff(past_spokes)
+    heights = (chain - apex) @ normals.T
+    rises = (heights[1:] > 0).astype(int) - (heights[:-1] > 0)
+    between = np.diff((past_spokes > 0).astype(int))
+    links, triangles = np.nonzero((rises * between < 0) & (rises * past_rim > 0))
+    if not rises[links, triangles].sum():
+        return math.nan
+    before, after = heights[links[0] : links[0] + 2, triangles[0]]
+    return float(links[0] + before / (before - after))
 
 
 def diagram(layout: Layout, objects: ObjectStates) -> Diagram:

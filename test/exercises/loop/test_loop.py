@@ -123,7 +123,9 @@ def test_only_a_chain_that_passes_through_once_is_caught():
     ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
     through = np.array([(0, 0, -1), (0, 0, 3.0)])
     assert passage(ring, through) == pytest.approx(0.25)
-    assert math.isnan(passage(ring, np.add(through, (1.2, 0, 0))))
+    assert passage(ring[::-1], np.add(through, (-0.6, 0.6, 0))) == pytest.approx(0.25)
+    for beside in ((1.2, 0, 0), (-1.2, 0.1, 0), (0, 2, 0)):
+        assert math.isnan(passage(ring, np.add(through, beside)))
     assert math.isnan(passage(ring, np.add(through, (0, 0, 1.1))))
     assert math.isnan(passage(ring, np.vstack([through, (0.5, 0, -1)])))
 
