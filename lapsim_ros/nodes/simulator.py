@@ -66,7 +66,7 @@ class SimulatorNode:
         if (box := replace(self._session.description, seats=())) != self._box:
             # A setpoint can overtake the description, and a rig is disabled by a new source.
             self._box, self._source = box, ""
-        self._announced_model, self._checked_attempt = 0, -1
+        self._announced_model, self._checked_mjcf = 0, ""
         self._described_at = self._ports.now()
         self._descriptions.publish(replace(self._session.description, stamp=self._described_at))
         for misfit in misfits(self._session.description):
@@ -142,8 +142,8 @@ class SimulatorNode:
         if self._session.model_number != self._announced_model:
             self._announced_model = self._session.model_number
             self._models.publish(model := self._session.model())
-            if seen.objects is not NO_OBJECTS and scene.directive.attempt != self._checked_attempt:
-                self._checked_attempt = scene.directive.attempt  # and not again for another tool
+            if seen.objects is not NO_OBJECTS and model.mjcf != self._checked_mjcf:
+                self._checked_mjcf = model.mjcf  # and not again for another tool
                 if far := out_of_reach(self._session.description, model, seen.objects):
                     self._ports.log(far, Level.WARN)
         if seen.objects is not NO_OBJECTS:

@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lapsim_ros.core.geometry.kinematics import shaft_direction
 from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
-from lapsim_ros.core.types.scene import Limit
+from lapsim_ros.core.types.scene import Limit, Obstacle
 from lapsim_ros.operator.arm import CAREFUL_SPEED, RESULT_SECONDS, Arm, Movement, StuckError
 from lapsim_ros.operator.view import View
 
 Steps = Generator[None, None, Any]  # A script yields once for every camera frame.
 
 _BLOCKED_SLACK = 2.0  # times a tolerance, for a tool that something keeps from getting nearer
+_LEANING = 0.004  # m from a goal that is behind a wall
+_BACK_OFF = 0.02  # m
 _PATIENCE = 6.0  # s
 _FINGER_SECONDS = 0.4  # from open to closed
 
@@ -34,9 +37,23 @@ class Hand:
         """Where the point between the jaws is seen."""
         return np.array(self.arm.tool.contact)
 
+    @property
+    def shaft(self) -> np.ndarray:
+        """The direction in which the tool is seen to point."""
+        return np.array(shaft_direction(self.arm.tool.measured))
+
     def head_for(self, point: ArrayLike, speed: float = CAREFUL_SPEED) -> None:
         """Set the goal of the point between the jaws, and go on at once."""
         self.goal, self.speed = np.array(point, float), speed
+
+    def steer(self) -> None:
+        """Move for one frame. Leaning on a wall would take the hand out of the picture."""
+        arm = self.arm
+        is_near = math.dist(arm.expected, self.goal) < _LEANING
+        if is_near and {Limit.VIEW, Limit.WORKSPACE} & {*arm.tool.limits}:
+            arm.steering.hold()
+        else:
+            arm.aim(Point(*self.goal.tolist()), self.speed)
 
     def twist(self, angle: float) -> None:
         """Set the goal of the roll, in radians from the neutral pose, and go on at once."""
@@ -142,11 +159,21 @@ class TwoHandedDemonstrator:
         """Take the script's next step, once both hands are ready. Following it is their one job."""
         if len(self._arms) == len(Side):
             self._hands = self._hands or Hands(self._arms)
-            running, self._running = self._running or self._script(self._hands), None
-            with suppress(StopIteration, StuckError):
+            running, self._running = self._running or self._play(self._hands), None
+            with suppress(StopIteration):
                 next(running)
                 self._running = running
         return dict.fromkeys(Side)
+
+    def _play(self, hands: Hands) -> Steps:
+        try:
+            yield from self._script(hands)
+        except StuckError:
+            for hand in hands:
+                if hand.arm.touches(Obstacle.TOOL) and not hands.seen.holds(hand.side):
+                    hand.arm.fingers.aim_for(0.0)  # Open jaws hook on each other.
+                    hand.head_for(hand.jaws - _BACK_OFF * hand.shaft)
+                    yield from hand.wait(1.0)
 
     def perform(self, arm: Arm, _job: None) -> Movement:
         """Steer for the hand's goal."""
@@ -154,8 +181,7 @@ class TwoHandedDemonstrator:
         arm.roll = arm.box.neutral(arm.side).roll
         while True:
             if self._hands:
-                hand = self._hands[arm.side]
-                arm.aim(Point(*hand.goal.tolist()), hand.speed)
+                self._hands[arm.side].steer()
             else:
                 arm.aim(start)
             yield

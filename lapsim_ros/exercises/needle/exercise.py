@@ -41,7 +41,7 @@ class Needle(SewingExercise):
     @classmethod
     def describe_box(cls, settings: SimulatorSettings) -> Description:
         """Return the box for suturing, seen closely."""
-        return suturing_box(super().describe_box(settings), 0.13, 0.1, math.radians(22))
+        return suturing_box(super().describe_box(settings), 0.14, 0.1, math.radians(25))
 
     def set_up(self) -> None:
         """Put the pairs on the pad, from near to far."""

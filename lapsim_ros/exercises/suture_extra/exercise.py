@@ -15,6 +15,7 @@ from lapsim_ros.exercises.suture_extra.throws import ROOM
 from lapsim_ros.exercises.suturing.cutting_skills import exchange
 from lapsim_ros.exercises.suturing.sewing_skills import UP, stand_back
 from lapsim_ros.exercises.suturing.suture import ORDINALS, Suture
+from lapsim_ros.operator.move import Move
 from lapsim_ros.operator.two_handed import Hands, Steps
 from lapsim_ros.sim.mechanics import Mechanics, Start
 from lapsim_ros.sim.settings import PRACTICE
@@ -59,6 +60,10 @@ class SutureExtra(Suture):
             return throw.capitalize()
         return f"Twist {'clockwise' if self.throws[-1].hand > 0 else 'anticlockwise'}, {throw}"
 
+    def tying_move(self, seen: Snapshot, done: int) -> Move:  # noqa: ARG002
+        """Return the pusher's move."""
+        return self.move_with(seen, Side.RIGHT, KNOT_PUSHER)
+
     def tie(self, hands: Hands, done: int) -> Steps:
         """Take the pusher, form a throw of the other hand than the last, and push it down."""
         hand, stitch = hands.right, self.drain.top
@@ -74,7 +79,7 @@ class SutureExtra(Suture):
             yield from hand.work_jaws(1.0)
         hand.twist(0.0)
         yield from hand.go(stitch + 0.002 * UP + hand.aim_error(), 0.003, _PUSHING)
-        yield from hand.wait(1.0)
+        yield from hand.wait(1.2)
         yield from hand.sweep(stitch + _RAISED / 2, speed=0.04)
 
     def _throws_formed(self, seen: Snapshot) -> int:

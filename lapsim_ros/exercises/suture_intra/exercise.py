@@ -1,20 +1,26 @@
 """A slit drain is stitched, and the knot is tied inside the box: one double throw, two single."""
 
+import math
+from collections.abc import Iterator
 from types import MappingProxyType
 
-from lapsim_ros.core.types.basics import Side
+from lapsim_ros.core import palette
+from lapsim_ros.core.types.basics import Point, Side
 from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.core.types.scoring import Circle
 from lapsim_ros.exercises.deformable.instruments import NEEDLE_DRIVER, SCISSORS
-from lapsim_ros.exercises.deformable.reading import held_by
+from lapsim_ros.exercises.deformable.reading import held_by, points_of
 from lapsim_ros.exercises.deformable.thread import THREAD
-from lapsim_ros.exercises.suture_intra.tying import draw_through, throw, wraps
+from lapsim_ros.exercises.suture_intra.tying import draw_through, throw, wrapping_place, wraps
 from lapsim_ros.exercises.suturing.arc import NEEDLE
 from lapsim_ros.exercises.suturing.knot import tail_length
 from lapsim_ros.exercises.suturing.layout import TAIL
 from lapsim_ros.exercises.suturing.suture import ORDINALS, Suture
+from lapsim_ros.operator.move import Move
 from lapsim_ros.operator.two_handed import Hands, Steps
 from lapsim_ros.sim.mechanics import Mechanics, Start
 
+_NEAR = 0.01  # m from the wrapping place
 _LONG_TAIL = TAIL + 0.018  # m from under the slit
 
 
@@ -46,12 +52,26 @@ class SutureIntra(Suture):
             return "Draw the tail back through the wraps, then pull both ends apart"
         if held_by(seen, side) != NEEDLE:
             return f"{ORDINALS[done].capitalize()} throw: take the needle with the {side} tool"
-        if seen.holds(side.other):
-            return f"Open the {side.other} tool, and hold it over the drain's far end"
-        if (missing := turns - round(wraps(seen, side.other))) > 0:
+        jaws, place = seen.tool(side.other).contact, wrapping_place(self.drain.top, side)
+        on_tool = round(wraps(seen, side.other))
+        if seen.holds(side.other) or (not on_tool and math.dist(jaws[:2], place[:2]) > _NEAR):
+            return f"Hold the empty {side.other} tool low over its circle"
+        if (missing := turns - on_tool) > 0:
             times = "once" if missing == 1 else "twice"
             return f"Take the needle's blunt end over and round the {side.other} jaws, {times}"
         return f"Move both tools to the tail's end, and take it with the {side.other} one"
+
+    def marks(self) -> Iterator[Circle]:
+        """Circle the place to hold the empty tool over, in its colour, while a throw is due."""
+        if 0 < self.completed <= len(self.turns):
+            side = _needle_hand(len(self.throws))
+            place = Point(*wrapping_place(self.drain.top, side).tolist())
+            colour = palette.fractions(palette.SIDES[side.other])
+            yield Circle(place, 0.007, colour, line_width=0.001, is_aid=True)
+
+    def tying_move(self, seen: Snapshot, done: int) -> Move:
+        """Return the wrapped tool's move to the tail."""
+        return Move(_needle_hand(done).other, Point(*points_of(seen.objects, THREAD)[-1].tolist()))
 
     def tie(self, hands: Hands, done: int) -> Steps:
         """Draw the thread through if need be, and tie a throw."""

@@ -12,14 +12,14 @@ from lapsim_ros.exercises.deformable.reading import held_by, points_of, touch_of
 from lapsim_ros.exercises.deformable.thread import THREAD
 from lapsim_ros.exercises.suturing.arc import NEEDLE, along_needle
 from lapsim_ros.exercises.suturing.knot import wraps_on
-from lapsim_ros.exercises.suturing.sewing_skills import AJAR, UP, fetch_needle, shaft_of
+from lapsim_ros.exercises.suturing.sewing_skills import AJAR, UP, fetch_needle
 from lapsim_ros.operator.arm import StuckError
 from lapsim_ros.operator.move import outward
 from lapsim_ros.operator.two_handed import Hand, Hands, Steps
 
 # In metres from the stitch, with x towards the side of the hand that has the needle.
 _MEETING = np.array((-0.006, 0.008, 0.014))
-_WRAPPING_PLACE = np.array((0.012, 0.012, 0.014))
+_WRAPPING_PLACE = np.array((0.014, 0.012, 0.014))
 _NEEDLE_WAY = np.array((0.97, 0.18, 0.14))
 _TAIL_WAY = np.array((-0.95, 0.25, 0.16))
 _DRAWN_THROUGH = np.array((-0.076, 0.016, 0.012))  # by the left hand
@@ -42,6 +42,11 @@ def wraps(seen: Snapshot, side: Side) -> float:
     return wraps_on(points_of(seen.objects, THREAD), np.array(tool.contact), shaft)
 
 
+def wrapping_place(stitch: Points, side: Side) -> Points:
+    """Return where to hold the other tool's jaws, when one side has the needle."""
+    return np.asarray(stitch + _WRAPPING_PLACE * (outward(side), 1.0, 1.0))
+
+
 def draw_through(hands: Hands, stitch: Points) -> Steps:
     """Pull the thread through the stitch with the left tool, until only the tail is left."""
     yield from hands.left.go(stitch + _DRAWN_THROUGH, within=0.008, speed=0.04)
@@ -58,14 +63,14 @@ def throw(hands: Hands, side: Side, turns: int, stitch: Points) -> Steps:
     for each in hands:
         each.twist(0.0)
     yield from fetch_needle(hands, hand, stitch + mirror * _MEETING)
-    yield from _wrap(hands, hand, other, turns, stitch + mirror * _WRAPPING_PLACE)
+    yield from _wrap(hands, hand, other, turns, wrapping_place(stitch, side))
     yield from _take_tail(hands, hand, other)
     yield from _tighten(hands, hand, other, stitch, mirror)
 
 
 def _beside(hands: Hands, hand: Hand, other: Hand, bearing: float) -> Points:
     """Return where the jaws hold the needle's blunt end beside the other tool; 0 is over it."""
-    shaft = shaft_of(other)
+    shaft = other.shaft
     up = UP - shaft[2] * shaft
     up /= np.linalg.norm(up)
     aside = np.cross(shaft, up) * outward(hand.side)  # towards the needle's hand
@@ -78,7 +83,7 @@ def _beside(hands: Hands, hand: Hand, other: Hand, bearing: float) -> Points:
 def _wrap(hands: Hands, hand: Hand, other: Hand, turns: int, place: Points) -> Steps:
     other.arm.fingers.aim_for(0.0)
     hand.head_for(np.add(place, (outward(hand.side) * 0.03, -0.005, 0.0)), 0.08)
-    yield from other.sweep(place - 0.025 * shaft_of(other))
+    yield from other.sweep(place - 0.025 * other.shaft)
     yield from hand.until(lambda: hand.is_there(0.006))
     yield from other.go(place, within=0.003)
     bearing = math.pi / 2

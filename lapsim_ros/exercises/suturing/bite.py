@@ -9,8 +9,9 @@ from lapsim_ros.core.geometry.shapes import Points
 from lapsim_ros.exercises.suturing.arc import RADIUS, on_circle
 
 TORN_THROUGH = 0.002  # m of tissue left between two holes
+_PRICK = math.radians(25)  # along the needle, up to which it can be lifted out again
 _FASTEST_TURN = 8.0  # rad/s
-_DAMPING = (0.12 * RADIUS) ** 2  # m²; the holes hardly fix the turn of a needle that just pricks
+_DAMPING = (0.12 * RADIUS) ** 2  # m²; for poses in which the holes hardly fix the turn
 _ITERATIONS = 3
 
 
@@ -20,7 +21,7 @@ class Hole:
 
     made: Points
     at: Points
-    angle: float = 0.0  # rad along the needle; beyond pi, the needle has gone through
+    angle: float = 0.0  # rad along the needle; below 0, its point has yet to get there
 
     @property
     def is_passed(self) -> bool:
@@ -29,31 +30,34 @@ class Hole:
 
 
 class Bite:
-    """The entry hole, and then the exit hole. Tissue stretches by `give` metres, and then tears."""
+    """The needle's way along its own circle. Tissue stretches by `give` metres, and then tears.
 
-    def __init__(self, point: Points, surface: float, give: float) -> None:
+    Attributes:
+        holes: The entry hole, and then the exit hole too.
+        exit: The exit hole, or where the needle is heading for it.
+    """
+
+    def __init__(self, centre: Points, turn: float, surface: float, give: float) -> None:
         self._surface, self._give = surface, give
-        self.holes: list[Hole] = []
+        half = RADIUS * math.cos(turn)
+        entry, leaving = (np.array((centre[0] + x, centre[1], surface)) for x in (half, -half))
+        self._entry = Hole(entry, entry)
+        self.exit = Hole(leaving, leaving, -math.pi - 2 * math.remainder(turn, math.tau))
+        self.holes = [self._entry]
         self.is_torn = False
-        self._pierce(point)
-
-    @property
-    def is_through(self) -> bool:
-        """Whether the needle has gone through both holes."""
-        return len(self.holes) == 2 and self.holes[1].is_passed
 
     @property
     def is_over(self) -> bool:
         """Whether the needle is out: backwards, through both holes, or by tearing."""
-        return not self.holes or self.is_through or self.is_torn
+        return not self.holes or self.exit.is_passed or self.is_torn
 
     def lead(self, jaws: Points, hold: float, turn: float, seconds: float) -> float:
-        """Return the turn that best keeps the needle in its holes, as it swivels in the jaws."""
+        """Return the turn that best keeps the needle on its way, as it swivels in the jaws."""
         start, most = turn, _FASTEST_TURN * seconds
         for _ in range(_ITERATIONS):
             centre, sweep = jaws - on_circle(turn + hold), on_circle(turn + hold + math.pi / 2)
             slope, weight = 0.0, _DAMPING
-            for hole in self._around_needle():
+            for hole in self._guides():
                 outward = _outward(hole.at, centre)
                 change = float(outward @ sweep)
                 slope += change * (float(outward @ (hole.at - centre)) - RADIUS)
@@ -63,32 +67,30 @@ class Bite:
 
     def follow(self, centre: Points, turn: float) -> None:
         """Tear, make and leave holes, for a needle that has come to a pose."""
-        for hole in self._around_needle():
+        entry, leaving = self._entry, self.exit
+        for hole in self._guides():
             outward = _outward(hole.at, centre)
             bearing = math.atan2(outward[2], outward[0]) - turn
             hole.angle += math.remainder(bearing - hole.angle, math.tau)
             strain = centre + RADIUS * outward - hole.at
             if (size := float(np.linalg.norm(strain))) > self._give:
                 hole.at = hole.at + (1 - self._give / size) * strain * (1.0, 1.0, 0.0)
-        point = centre + on_circle(turn)
-        if self.holes[-1].angle < -self._give / RADIUS / 2:
-            self.holes.pop()
-        elif len(self.holes) == 1 and point[2] > self._surface and point[0] < centre[0]:
-            self._pierce(point)
+        is_above = centre[2] + RADIUS * math.sin(turn) > self._surface + self._give / 2
         is_lifted = centre[2] - RADIUS > self._surface + self._give
-        bridge = math.dist(*(hole.at for hole in self.holes)) if len(self.holes) == 2 else math.inf
-        if is_lifted and len(self.holes) < 2:
-            self.holes.clear()
-        elif bridge < TORN_THROUGH or (is_lifted and not self.holes[0].is_passed):
-            self.holes[0].at = self.holes[1].at = (self.holes[0].at + self.holes[1].at) / 2
+        if len(self.holes) < 2:
+            leaving.made = leaving.at  # Strain steers an exit that is yet to be made.
+            if is_lifted or (is_above and entry.angle < _PRICK):
+                self.holes.clear()
+            elif leaving.angle > 0:
+                self.holes.append(leaving)
+        elif leaving.angle < -_PRICK:
+            self.holes.pop()
+        elif not entry.is_passed and (is_lifted or math.dist(entry.at, leaving.at) < TORN_THROUGH):
+            entry.at = leaving.at = (entry.at + leaving.at) / 2
             self.is_torn = True
 
-    def _around_needle(self) -> list[Hole]:
-        return [hole for hole in self.holes if not hole.is_passed]
-
-    def _pierce(self, point: Points) -> None:
-        place = np.array((point[0], point[1], self._surface))
-        self.holes.append(Hole(place, place))
+    def _guides(self) -> list[Hole]:
+        return [hole for hole in (self._entry, self.exit) if not hole.is_passed]
 
 
 def _outward(point: Points, centre: Points) -> Points:

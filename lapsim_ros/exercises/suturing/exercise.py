@@ -13,13 +13,12 @@ from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.core.types.scoring import Metric
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.exercises.deformable.exercise import DeformableExercise
-from lapsim_ros.exercises.deformable.reading import state_of
 from lapsim_ros.exercises.event import Event
 from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.suturing import arc
 from lapsim_ros.exercises.suturing.holes import (
-    AIM,
     Stitch,
+    aiming_spots,
     hole_metrics,
     hole_models,
     is_in_tissue,
@@ -122,7 +121,7 @@ class SewingExercise(DeformableExercise):
 def _next_step(seen: Snapshot) -> str:
     """Word the first step of a stitch that is due."""
     holders = seen.body(arc.NEEDLE).holders
-    spots = 2 - len(state_of(seen.objects, AIM).cut_links)
+    spots = len(aiming_spots(seen.objects))
     before_the_bite = {
         _PICK_UP: not holders,
         "Open the tool that had the needle first": len(holders) == len(Side),

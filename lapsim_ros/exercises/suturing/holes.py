@@ -57,6 +57,11 @@ def is_in_tissue(seen: Snapshot) -> bool:
     return touch_of(seen.objects, NEEDLE, TISSUE) is not None
 
 
+def aiming_spots(objects: ObjectStates) -> Points:
+    """Return the spots that show: two before a bite, and one until the point comes out."""
+    return points_of(objects, AIM)[: 2 - len(state_of(objects, AIM).cut_links)]
+
+
 def stitches(objects: ObjectStates) -> dict[int, Stitch]:
     """Return each bite that has both its holes, by its number."""
     absent = {link // 2 for link in state_of(objects, HOLES).cut_links}

@@ -26,6 +26,7 @@ _FRAME = np.vstack([arc.on_circle(_ANGLES), (0.0, RADIUS / 2, RADIUS / 2)])
 _MASS = 0.0005  # kg for each particle
 _GRAVITY = (0.0, 0.0, -1.5)  # m/s²
 _TYING_HOLD = math.radians(10)
+_LEAST_BITE = 0.2  # of the needle's diameter; a flatter needle only scrapes
 _SEATING_SECONDS = 0.5
 
 
@@ -101,14 +102,11 @@ class Needle:
     def aim(self) -> Points:
         """Return where an upright needle would go in and come out, as far as it has yet to."""
         if self.bite:
-            half = math.sqrt(max(RADIUS**2 - (self._centre[2] - self._surface) ** 2, 0.0))
-            places = [self._centre[0] - half][: 2 - len(self.bite.holes)]
-        elif self.holders and self._seated == 1 and not self.is_tying:
-            half = RADIUS * math.cos(self._turn)
-            places = [self._centre[0] + half, self._centre[0] - half]
-        else:
-            places = []
-        return np.reshape([(x, self._centre[1], self._surface) for x in places], (-1, 3))
+            return self.bite.exit.at[None][: 2 - len(self.bite.holes)]
+        if self.is_tying or not (self.holders and self._seated == 1):
+            return np.empty((0, 3))
+        (x, y, _), half = self._centre, RADIUS * math.cos(self._turn)
+        return np.array([(x + half, y, self._surface), (x - half, y, self._surface)])
 
     def state(self, tools: Mapping[Side, ToolBody]) -> BodyState:
         """Return its pose, and who holds it or could."""
@@ -166,9 +164,9 @@ class Needle:
         if self.is_tying:  # It rides over the tissue.
             self._centre[2] += max(self._surface - jaws[2] - _lowest(self._seat), 0.0)
         point = self._centre + arc.on_circle(self._turn)
-        points_down = math.cos(self._turn) > 0
+        points_down = math.sin(self._turn) < 0 < math.cos(self._turn) - _LEAST_BITE
         if can_pierce and points_down and point[2] < self._surface and self._has_tissue(point):
-            self.bite = Bite(point, self._surface, self._handling.give)
+            self.bite = Bite(self._centre, self._turn, self._surface, self._handling.give)
             self._turn_unrolled = UNROLLED_TURN
 
     def _posture(self, tool: ToolBody, other: ToolBody) -> _Seat:

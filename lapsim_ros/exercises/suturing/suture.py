@@ -12,14 +12,16 @@ from lapsim_ros.core.geometry.shapes import Points
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.description import Description
 from lapsim_ros.core.types.diagram import Diagram, Figure
-from lapsim_ros.core.types.model import DeformableModel
+from lapsim_ros.core.types.model import DeformableModel, Tool
 from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scoring import Metric
+from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.exercises.deformable.exercise import strand
 from lapsim_ros.exercises.deformable.instruments import SCISSORS
-from lapsim_ros.exercises.deformable.reading import points_of, state_of, touch_of
+from lapsim_ros.exercises.deformable.reading import instrument, points_of, state_of, touch_of
 from lapsim_ros.exercises.deformable.thread import LINK_LENGTH, RADIUS, THREAD
 from lapsim_ros.exercises.event import Event
+from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.suturing import arc
 from lapsim_ros.exercises.suturing.box import suturing_box
 from lapsim_ros.exercises.suturing.cutting_skills import cut_an_end
@@ -29,6 +31,7 @@ from lapsim_ros.exercises.suturing.holes import stitch_figure, stitches
 from lapsim_ros.exercises.suturing.knot import Throw, in_the_drain, read_tie, throws_of
 from lapsim_ros.exercises.suturing.sewing_skills import sew
 from lapsim_ros.operator.demonstrator import Demonstrator
+from lapsim_ros.operator.move import Move
 from lapsim_ros.operator.two_handed import Hands, Steps, TwoHandedDemonstrator
 from lapsim_ros.sim.settings import SimulatorSettings
 
@@ -74,6 +77,24 @@ class Suture(SewingExercise):
     @abstractmethod
     def tie(self, hands: Hands, done: int) -> Steps:
         """Demonstrate the next throw, when so many are down."""
+
+    @abstractmethod
+    def tying_move(self, seen: Snapshot, done: int) -> Move:
+        """Return the move that ends the next throw's travel, when so many are down."""
+
+    def objective(self, seen: Snapshot, status: TaskStatus) -> Objective:
+        """Return the way of the needle, then that of the tool that ties, and last the scissors'."""
+        done = status.totals.objects_completed - 1
+        if done < 0:
+            return super().objective(seen, status)
+        if done < len(self.turns):
+            return Objective.of_moves(seen, [self.tying_move(seen, done)])
+        return Objective.of_moves(seen, [self.move_with(seen, Side.LEFT, SCISSORS)])
+
+    def move_with(self, seen: Snapshot, side: Side, tool: Tool) -> Move:
+        """Return a hand's move to the stitch, or to its stand while it lacks an instrument."""
+        has_it = instrument(seen, side) == tool.name
+        return Move(side, self.drain.foot if has_it else self.stand_place(side))
 
     def make_demonstrator(self) -> Demonstrator:
         """Return an operator who sews, ties and cuts."""
@@ -190,7 +211,8 @@ class Suture(SewingExercise):
             return
         self.throws = self._candidate or []
         if len(self.throws) < len(self.turns):
-            self.failure = f"the knot has {len(self.throws)} of its {len(self.turns)} throws"
+            missing = f"the knot has {len(self.throws)} of its {len(self.turns)} throws"
+            self.failure = "the knot is a tangle" if self._candidate is None else missing
             return
         self._is_cut = True
         yield Event.success("Both ends are cut")
