@@ -11,7 +11,7 @@ import pytest
 from lapsim_ros.api import Trainer
 from lapsim_ros.core import topics
 from lapsim_ros.core.types.task import EventKind
-from lapsim_ros.exercises.catalogue import BUILT_IN
+from lapsim_ros.exercises.catalogue import BUILT_IN, find_exercise
 from lapsim_ros.exercises.exercise import Exercise
 from lapsim_ros.runtime import table
 from lapsim_ros.runtime.plan import make_plan
@@ -76,10 +76,17 @@ def test_every_event_is_listed():
 
 
 @pytest.mark.parametrize("task", BUILT_IN)
-def test_every_exercise_is_described_with_its_metrics(task):
-    page = (ROOT / "docs" / "train.md").read_text()
-    names = [task, *(metric.name for metric in Trainer(task).reset().metrics)]
-    assert [name for name in names if f"`{name}`" not in page] == []
+def test_every_exercise_is_described_with_its_metrics_and_aids(task):
+    overview, *details = (
+        (ROOT / "docs" / f"{name}.md").read_text() for name in ("train", "cut-and-ligate", "suture")
+    )
+    assert f"`{task}`" in overview
+    names = []
+    for level in find_exercise(task).levels:
+        trainer = Trainer(task, level=level)
+        names += [metric.name for metric in trainer.reset().metrics]
+        names += trainer._referee._scorer.exercise.aids()
+    assert [name for name in names if f"`{name}`" not in "".join([overview, *details])] == []
 
 
 def test_the_public_members_of_an_exercise_are_listed_and_no_others():

@@ -20,6 +20,7 @@ TASKS = [*BUILT_IN, *SHORT_TASKS, EXAMPLE]
 PLAYS = [(task, level) for task in TASKS for level in find_exercise(task).levels]
 LONG_PLAYS = [play for play in PLAYS if play[0] not in SHORT_TASKS]  # Chance can do a short task.
 LONGEST = {(task, "standard") for task in ("beginner", "structured", "fls", "beans", "wire")}
+LONGEST |= {play for play in PLAYS if play[0] in ("cutting", "needle") or "suture" in play[0]}
 DEMOS = [pytest.param(*play, marks=[pytest.mark.slow] * (play in LONGEST)) for play in PLAYS]
 
 
@@ -100,7 +101,7 @@ def test_its_demonstrator_completes_it_and_the_bag_scores_the_same(task, level, 
     if find_exercise(task).has_object_states:
         bag = Bag(run / "bag")
         steps = {objects.step for *_, objects in bag.signals(topics.OBJECTS)}
-        assert Bag(again / "bag").last(topics.OBJECTS).bodies == bag.last(topics.OBJECTS).bodies
+        assert Bag(again / "bag").last(topics.OBJECTS) == bag.last(topics.OBJECTS)
         assert {scene.step for *_, scene in bag.signals(topics.SCENE)} <= steps
 
     assert lapsim("export", run, "--out", tmp_path / "tables") == 0
@@ -136,7 +137,8 @@ def test_the_seed_varies_the_layout_and_a_released_task_only_when_asked(task):
         found = set()
         for seed in (1, 2, 2):
             trainer.reset(seed)
-            found.add((trainer._session.mjcf, trainer._referee.marks()))
+            session = trainer._session
+            found.add((session.mjcf, session.model().deformables, trainer._referee.marks()))
         return len(found)
 
     assert layouts() == (1 if task in ("beginner", "structured", "fls") else 2)

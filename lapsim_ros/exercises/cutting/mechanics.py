@@ -15,7 +15,7 @@ from lapsim_ros.exercises.cutting.scoring import Work
 from lapsim_ros.exercises.cutting.slits import Slits
 from lapsim_ros.exercises.deformable.cloth import Cloth
 from lapsim_ros.exercises.deformable.instruments import SCISSORS, Stand
-from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, rounded
+from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, rounded, strand_state
 from lapsim_ros.exercises.deformable.particles import Medium
 from lapsim_ros.exercises.deformable.tool_body import ToolBody
 from lapsim_ros.sim.mechanics import Start
@@ -74,11 +74,11 @@ class Gauze(ParticleMechanics):
         )
         line = rounded(cloth.drape.locate(cloth.points, ink.places, ink.anchors))
         for name, hidden in ink.hidden.items():
-            yield _marking(name, line, hidden)
+            yield strand_state(name, line, hidden)
         yield from self._guide_states()
         taken = [self._in_reach.get(side, cloth.own[0]) for side in Side]
         hidden = tuple(i for i, side in enumerate(Side) if side not in self._in_reach)
-        yield _marking(GRIP, rounded(self.particles.positions[taken]), hidden)
+        yield strand_state(GRIP, rounded(self.particles.positions[taken]), hidden)
 
     def _use_grasper(self, tool: ToolBody) -> None:
         particle, distance = tool.nearest(self._loose)
@@ -123,12 +123,7 @@ class Gauze(ParticleMechanics):
                 shown[number], (start, end) = self._guides[side]
                 places = start + _ALONG_GUIDE * (end - start)
                 points[number] = cloth.drape.locate(cloth.points, places) + _GUIDE_LIFT
-        coordinates = rounded(points)
         for bite in Bite:
             links = enumerate(guide_links(bite))
             hidden = tuple(i for i, (a, _) in links if shown[a // GUIDE_POINTS] is not bite)
-            yield _marking(bite.value, coordinates, hidden)
-
-
-def _marking(name: str, points: tuple[float, ...], hidden: tuple[int, ...]) -> DeformableState:
-    return DeformableState(name=name, points=points, cut_links=hidden, cut_at=(0.5,) * len(hidden))
+            yield strand_state(bite.value, points, hidden)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from lapsim_ros.core.geometry.shapes import Points
 
+_PARALLEL = 1e-9  # rad; pieces of one straight line would cross by rounding
 _FAR = 1.0  # m at which an open thread is closed
 # Any view will do that no straight piece of the layout lies along.
 _VIEW = np.linalg.qr([[0.93, 0.29, 0.17], [-0.31, 0.91, 0.23], [-0.11, -0.27, 0.95]])[0]
@@ -72,7 +73,8 @@ def _crossings(line: Points) -> _Crossings:
     turn = dx[:, None] * dy - dy[:, None] * dx
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = (to_x * dy - to_y * dx) / turn  # along the row's piece, to the column's
-    is_on = (shares >= 0) & (shares < 1)
+    lengths = np.hypot(dx, dy)
+    is_on = (shares >= 0) & (shares < 1) & (np.abs(turn) > _PARALLEL * np.outer(lengths, lengths))
     first, second = np.nonzero(np.triu(is_on & is_on.T, 2))
     apart = second - first < len(dx) - 1  # The last piece ends where the first begins.
     pieces = np.array([first[apart], second[apart]])

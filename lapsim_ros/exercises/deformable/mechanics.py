@@ -90,6 +90,14 @@ def rounded(values: ArrayLike) -> tuple[float, ...]:
     return tuple((np.round(np.ravel(values) / _RESOLUTION) * _RESOLUTION + 0.0).tolist())
 
 
+def strand_state(name: str, points: ArrayLike, cut: Iterable[int] = ()) -> DeformableState:
+    """Return the state of a strand or of spots. A link that is `cut` is not drawn."""
+    links = tuple(cut)
+    return DeformableState(
+        name=name, points=rounded(points), cut_links=links, cut_at=(0.5,) * len(links)
+    )
+
+
 def touch(one: str, other: str, position: ArrayLike, force: float = 0.0) -> Touch:
     """Return a touch, with its names in the order that the message has them in."""
     first, second = sorted((str(one), str(other)))

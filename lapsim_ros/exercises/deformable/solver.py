@@ -1,7 +1,8 @@
 """Position-based dynamics (XPBD) in small substeps, with one pass over the constraints in each.
 
 Importing this compiles it, or loads it from numba's cache. It uses plain IEEE arithmetic in a
-fixed order, so a run repeats bit for bit.
+fixed order, so a run repeats bit for bit. It is one file, since the cache notices no change in
+another.
 """
 
 import math

@@ -7,8 +7,9 @@ import numpy as np
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.objects import DeformableState
 from lapsim_ros.exercises.deformable.instruments import SCISSORS, Stand
-from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, rounded
-from lapsim_ros.exercises.deformable.particles import Kind, Medium
+from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, strand_state
+from lapsim_ros.exercises.deformable.particles import Kind
+from lapsim_ros.exercises.deformable.thread import MEDIUM
 from lapsim_ros.exercises.deformable.tool_body import ToolBody
 from lapsim_ros.exercises.loop.layout import (
     APPENDAGE,
@@ -27,7 +28,6 @@ from lapsim_ros.exercises.loop.noose import Noose
 from lapsim_ros.exercises.loop.scoring import Ligature
 from lapsim_ros.sim.mechanics import Start
 
-_MEDIUM = Medium(gravity=0.5, damping=15.0, substeps=8)
 _FOAM_MASS = 0.0005  # kg of a particle
 _FIRM, _LIMP = 0.5, 0.002  # stiffness of the stump, and of what droops
 _DROOP_COMPLIANCE = 0.5  # m/N with which that part returns to its own shape
@@ -41,7 +41,7 @@ class Ligation(ParticleMechanics):
     """The right hand has the applicator, and the left a grasper or scissors."""
 
     def __init__(self, start: Start, stands: Mapping[Side, Stand], layout: Layout) -> None:
-        super().__init__(start, stands, _MEDIUM)
+        super().__init__(start, stands, MEDIUM)
         self._layout, particles, floor = layout, self.particles, layout.base[2]
         self._foam = foam = particles.add(layout.points, _FOAM_MASS, floor + FOAM_RADIUS)
         particles.properties["inverse_mass"][foam[:2]] = 0.0
@@ -75,24 +75,20 @@ class Ligation(ParticleMechanics):
     def deformables(self) -> Iterator[DeformableState]:
         """Yield the appendage and the thread, and their markings."""
         foam, thread = self.particles.positions[self._foam], self._noose.points
-        yield DeformableState(name=APPENDAGE, points=rounded(foam))
+        yield strand_state(APPENDAGE, foam)
         mark = self._layout.mark_on(foam)
-        yield DeformableState(name=MARK, points=rounded(mark))
+        yield strand_state(MARK, mark)
         cut = () if self._noose.cut_link is None else (self._noose.cut_link,)
-        yield _parted(THREAD, rounded(thread), cut)
-        yield DeformableState(name=KNOT, points=rounded(thread[0]))
+        yield strand_state(THREAD, thread, cut)
+        yield strand_state(KNOT, thread[0])
         if self._ligature.is_round and not self._ligature.has_caught:
             ring = ring_round(foam, self._ligature.along, FOAM_RADIUS + THREAD_RADIUS)
-            yield _parted(GUIDE, rounded(ring), ())
+            yield strand_state(GUIDE, ring)
         else:
-            yield _parted(GUIDE, rounded(mark), _ALL_DOTS)
+            yield strand_state(GUIDE, mark, _ALL_DOTS)
 
     def _snip(self, scissors: ToolBody) -> None:
         standing = self._noose.standing
         gaps = np.linalg.norm(self._noose.points[standing] - scissors.points.contact, axis=1)
         if gaps.min(initial=np.inf) <= SCISSORS_REACH:
             self._noose.cut(standing.start + int(gaps.argmin()))
-
-
-def _parted(name: str, points: tuple[float, ...], links: tuple[int, ...]) -> DeformableState:
-    return DeformableState(name=name, points=points, cut_links=links, cut_at=(0.5,) * len(links))

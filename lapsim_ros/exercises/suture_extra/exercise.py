@@ -7,6 +7,7 @@ import numpy as np
 
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.objects import Snapshot
+from lapsim_ros.exercises.deformable.exercise import STAND_COLOURS
 from lapsim_ros.exercises.deformable.instruments import KNOT_PUSHER, NEEDLE_DRIVER, SCISSORS
 from lapsim_ros.exercises.deformable.knots import knot_of
 from lapsim_ros.exercises.deformable.reading import points_of
@@ -50,7 +51,8 @@ class SutureExtra(Suture):
     def tying_prompt(self, seen: Snapshot) -> str:
         """Tell the trainee the next step of the next throw."""
         if self.in_hand[Side.RIGHT] != KNOT_PUSHER.name:
-            return "Rest the empty right tool on the orange disc, for the knot pusher"
+            colour = STAND_COLOURS[Side.RIGHT]
+            return f"Rest the empty right tool on the {colour} stand, for the knot pusher"
         if self._throws_formed(seen) > len(self.throws):
             return "Keep your hand open, and push the throw down onto the stitch"
         if math.dist(seen.tool(Side.RIGHT).contact, self.drain.top) < 1.1 * ROOM:
@@ -73,7 +75,7 @@ class SutureExtra(Suture):
         hand.twist(0.0)
         yield from exchange(hands, hand, self.stand_place(hand.side), KNOT_PUSHER)
         if self._throws_formed(hands.seen) <= done:
-            hand.twist(_TWIST * (-1) ** done)
+            hand.twist(self.twist_for(done))
             yield from hand.go(stitch + _RAISED, within=0.003, speed=0.04)
             yield from hand.work_jaws(0.0)
             yield from hand.work_jaws(1.0)
@@ -81,6 +83,10 @@ class SutureExtra(Suture):
         yield from hand.go(stitch + 0.002 * UP + hand.aim_error(), 0.003, _PUSHING)
         yield from hand.wait(1.2)
         yield from hand.sweep(stitch + _RAISED / 2, speed=0.04)
+
+    def twist_for(self, done: int) -> float:
+        """Return the demonstrator's roll for the next throw, in radians from neutral."""
+        return -_TWIST if done % 2 else _TWIST
 
     def _throws_formed(self, seen: Snapshot) -> int:
         """Count the throws on the whole thread, down or not. Each single one adds 1 to v2."""

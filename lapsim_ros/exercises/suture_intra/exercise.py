@@ -11,17 +11,20 @@ from lapsim_ros.core.types.scoring import Circle
 from lapsim_ros.exercises.deformable.instruments import NEEDLE_DRIVER, SCISSORS
 from lapsim_ros.exercises.deformable.reading import held_by, points_of
 from lapsim_ros.exercises.deformable.thread import THREAD
-from lapsim_ros.exercises.suture_intra.tying import draw_through, throw, wrapping_place, wraps
+from lapsim_ros.exercises.suture_intra.tying import (
+    draw_through,
+    has_long_tail,
+    throw,
+    wrapping_place,
+    wraps,
+)
 from lapsim_ros.exercises.suturing.arc import NEEDLE
-from lapsim_ros.exercises.suturing.knot import tail_length
-from lapsim_ros.exercises.suturing.layout import TAIL
 from lapsim_ros.exercises.suturing.suture import ORDINALS, Suture
 from lapsim_ros.operator.move import Move
 from lapsim_ros.operator.two_handed import Hands, Steps
 from lapsim_ros.sim.mechanics import Mechanics, Start
 
 _NEAR = 0.01  # m from the wrapping place
-_LONG_TAIL = TAIL + 0.018  # m from under the slit
 
 
 class SutureIntra(Suture):
@@ -46,7 +49,7 @@ class SutureIntra(Suture):
         """Tell the trainee the next step of the next throw."""
         done = len(self.throws)
         side, turns = _needle_hand(done), self.turns[done]
-        if not done and tail_length(seen.objects) > _LONG_TAIL:
+        if not done and has_long_tail(seen):
             return "Pull the thread through, until only a short tail is left"
         if held_by(seen, side.other) == THREAD and held_by(seen, side) == NEEDLE:
             return "Draw the tail back through the wraps, then pull both ends apart"

@@ -11,7 +11,8 @@ from lapsim_ros.core.types.objects import Snapshot
 from lapsim_ros.exercises.deformable.reading import held_by, points_of, touch_of
 from lapsim_ros.exercises.deformable.thread import THREAD
 from lapsim_ros.exercises.suturing.arc import NEEDLE, along_needle
-from lapsim_ros.exercises.suturing.knot import wraps_on
+from lapsim_ros.exercises.suturing.knot import tail_length, wraps_on
+from lapsim_ros.exercises.suturing.layout import TAIL
 from lapsim_ros.exercises.suturing.sewing_skills import AJAR, UP, fetch_needle
 from lapsim_ros.operator.arm import StuckError
 from lapsim_ros.operator.move import outward
@@ -20,10 +21,11 @@ from lapsim_ros.operator.two_handed import Hand, Hands, Steps
 # In metres from the stitch, with x towards the side of the hand that has the needle.
 _MEETING = np.array((-0.006, 0.008, 0.014))
 _WRAPPING_PLACE = np.array((0.014, 0.012, 0.014))
-_NEEDLE_WAY = np.array((0.97, 0.18, 0.14))
+_NEEDLE_WAY = np.array((0.96, 0.03, 0.27))
 _TAIL_WAY = np.array((-0.95, 0.25, 0.16))
-_DRAWN_THROUGH = np.array((-0.076, 0.016, 0.012))  # by the left hand
+_DRAWN_THROUGH = np.array((-0.076, 0.003, 0.021))  # by the left hand
 
+_LONG_TAIL = TAIL + 0.022  # m from under the slit
 _WRAP_RADIUS = 0.0075  # m
 _WRAP_BEHIND = 0.008  # m from the jaws, up the tool
 _WRAP_SPEED = 2.6  # rad/s
@@ -47,9 +49,16 @@ def wrapping_place(stitch: Points, side: Side) -> Points:
     return np.asarray(stitch + _WRAPPING_PLACE * (outward(side), 1.0, 1.0))
 
 
+def has_long_tail(seen: Snapshot) -> bool:
+    """Tell whether more thread must be pulled through the stitch, to leave enough for wrapping."""
+    return tail_length(seen.objects) > _LONG_TAIL
+
+
 def draw_through(hands: Hands, stitch: Points) -> Steps:
     """Pull the thread through the stitch with the left tool, until only the tail is left."""
-    yield from hands.left.go(stitch + _DRAWN_THROUGH, within=0.008, speed=0.04)
+    hands.left.head_for(stitch + _DRAWN_THROUGH, 0.04)
+    yield from hands.left.until(lambda: not has_long_tail(hands.seen))
+    yield from hands.left.wait(0.3)
 
 
 def throw(hands: Hands, side: Side, turns: int, stitch: Points) -> Steps:

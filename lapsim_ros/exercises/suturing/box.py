@@ -9,6 +9,7 @@ from dataclasses import replace
 from lapsim_ros.core.geometry.kinematics import along, pose_for_tip
 from lapsim_ros.core.types.basics import Joints, Point, Side
 from lapsim_ros.core.types.description import Description
+from lapsim_ros.exercises.deformable.instruments import NEEDLE_DRIVER
 from lapsim_ros.operator.move import outward
 
 # All in metres from the middle of the board's top, for the right side.
@@ -36,6 +37,7 @@ def suturing_box(box: Description, width: float, depth: float, fov: float) -> De
         right_pivot=place(_TROCAR),
         shaft_radius=0.0025,
         hinge_offset=0.001,
+        contact_depth=NEEDLE_DRIVER.contact_depth,
         board_size=Point(width, depth, box.board_size.z),
         workspace_low=place(Point(-width / 2, -depth / 2, 0.0)),
         workspace_high=place(Point(width / 2, depth / 2, _HEIGHT)),

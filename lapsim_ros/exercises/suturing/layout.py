@@ -44,4 +44,4 @@ class Sewing(NamedTuple):
 def needle_aids(level: str) -> list[str]:
     """Return the names of the aids for handling a needle."""
     swivel = "free swivel" if level == PRACTICE else "limited swivel"
-    return ["grasp reach", "self-seating needle", swivel, "aiming spots"]
+    return ["grasp aid", "self-seating needle", swivel, "aiming spots"]

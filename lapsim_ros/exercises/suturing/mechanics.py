@@ -1,6 +1,6 @@
 """The mechanics of sewing with a needle, without its thread."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from lapsim_ros.core.geometry.shapes import Points
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.objects import BodyState, DeformableState, Touch
 from lapsim_ros.exercises.deformable.instruments import Stand
-from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, rounded, touch
+from lapsim_ros.exercises.deformable.mechanics import ParticleMechanics, strand_state, touch
 from lapsim_ros.exercises.deformable.thread import MEDIUM
 from lapsim_ros.exercises.deformable.tool_body import ToolBody
 from lapsim_ros.exercises.suturing.arc import NEEDLE
@@ -70,14 +70,6 @@ class NeedleMechanics(ParticleMechanics):
             for end, hole in enumerate(bite.holes if bite else ()):
                 points[number, end] = hole.made + shifts[end], hole.at + shifts[end]
                 absent.remove(2 * number + end)
-        yield state(HOLES, points, sorted(absent))
+        yield strand_state(HOLES, points, sorted(absent))
         aim = self.needle.aim()
-        yield state(AIM, np.vstack([aim, top, top])[:2], range(len(aim), 2))
-
-
-def state(name: str, points: Points, cut: Iterable[int] = ()) -> DeformableState:
-    """Return the state of a strand, some of whose links are cut in the middle."""
-    cuts = tuple(cut)
-    return DeformableState(
-        name=name, points=rounded(points), cut_links=cuts, cut_at=(0.5,) * len(cuts)
-    )
+        yield strand_state(AIM, np.vstack([aim, top, top])[:2], range(len(aim), 2))

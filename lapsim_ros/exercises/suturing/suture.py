@@ -16,7 +16,7 @@ from lapsim_ros.core.types.model import DeformableModel, Tool
 from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scoring import Metric
 from lapsim_ros.core.types.task import TaskStatus
-from lapsim_ros.exercises.deformable.exercise import strand
+from lapsim_ros.exercises.deformable.exercise import STAND_COLOURS, strand
 from lapsim_ros.exercises.deformable.instruments import SCISSORS
 from lapsim_ros.exercises.deformable.reading import instrument, points_of, state_of, touch_of
 from lapsim_ros.exercises.deformable.thread import LINK_LENGTH, RADIUS, THREAD
@@ -95,6 +95,11 @@ class Suture(SewingExercise):
         """Return a hand's move to the stitch, or to its stand while it lacks an instrument."""
         has_it = instrument(seen, side) == tool.name
         return Move(side, self.drain.foot if has_it else self.stand_place(side))
+
+    def cut(self, hands: Hands) -> Steps:
+        """Demonstrate cutting an end."""
+        sides = (side for side in Side if SCISSORS in self.instruments[side])
+        return cut_an_end(hands, {side: self.stand_place(side) for side in sides})
 
     def make_demonstrator(self) -> Demonstrator:
         """Return an operator who sews, ties and cuts."""
@@ -181,7 +186,7 @@ class Suture(SewingExercise):
         elif done <= len(self.turns):
             yield from self.tie(hands, done - 1)
         else:
-            yield from cut_an_end(hands, hands.left, self.stand_place(Side.LEFT))
+            yield from self.cut(hands)
 
     def _judge_stitch(self, seen: Snapshot) -> Iterator[Event]:
         stitch, self._prompt = self.new_stitch(seen), self.sewing_prompt
@@ -240,5 +245,5 @@ class Suture(SewingExercise):
         if len(self.throws) < len(self.turns):
             return self.tying_prompt(seen)
         if SCISSORS.name not in self.in_hand.values():
-            return "Rest the empty left tool on the blue disc, for scissors"
+            return f"Rest the empty left tool on the {STAND_COLOURS[Side.LEFT]} stand, for scissors"
         return "Cut the other end" if cuts else "Cut both ends, a little way from the knot"

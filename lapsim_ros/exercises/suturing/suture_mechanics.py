@@ -10,7 +10,7 @@ from lapsim_ros.core.geometry.shapes import Points
 from lapsim_ros.core.types.basics import Side
 from lapsim_ros.core.types.objects import DeformableState, Touch
 from lapsim_ros.exercises.deformable.instruments import SCISSORS, Stand
-from lapsim_ros.exercises.deformable.mechanics import touch
+from lapsim_ros.exercises.deformable.mechanics import strand_state, touch
 from lapsim_ros.exercises.deformable.particles import Indices, Kind
 from lapsim_ros.exercises.deformable.thread import (
     LINK_LENGTH,
@@ -26,7 +26,7 @@ from lapsim_ros.exercises.suturing.bite import Hole
 from lapsim_ros.exercises.suturing.drain import DOTS, DRAIN, SLIT_WIDTH, Drain
 from lapsim_ros.exercises.suturing.knot_hold import KnotHold
 from lapsim_ros.exercises.suturing.layout import TAIL, Sewing
-from lapsim_ros.exercises.suturing.mechanics import NeedleMechanics, state
+from lapsim_ros.exercises.suturing.mechanics import NeedleMechanics
 from lapsim_ros.sim.mechanics import Start
 
 _LIP_MASS = 0.002  # kg
@@ -119,9 +119,9 @@ class SutureMechanics(NeedleMechanics):
     def deformables(self) -> Iterator[DeformableState]:
         """Yield the thread and the drain too."""
         shifts = self.shifts()
-        yield state(THREAD, self.thread.points, self.thread.cuts)
-        yield state(DRAIN, self.drain.surface(shifts))
-        yield state(DOTS, self.drain.dots + shifts)
+        yield strand_state(THREAD, self.thread.points, self.thread.cuts)
+        yield strand_state(DRAIN, self.drain.surface(shifts))
+        yield strand_state(DOTS, self.drain.dots + shifts)
         yield from super().deformables()
 
     def _thread_through(self, hole: Hole) -> None:
