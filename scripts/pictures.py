@@ -33,7 +33,8 @@ _PERIOD = 0.1  # s between frames
 _WINDOW = (1280, 800)
 _SHOWN_AT = 4.0  # s on the task clock
 _LATE_SHARE = 0.7  # of a demo with cloth or thread, which has little to show at first
-_SHARES = {"loop": 0.45}  # where another moment tells more
+# Where another moment tells more.
+_SHARES = {"loop": 0.45, "needle": 0.33, "suture_intra": 0.385, "suture_extra": 0.59}
 _CLIPS = {"structured": 5.0, "wire": 4.0, "beans": 4.0}  # s of each in the animation
 
 

@@ -41,6 +41,7 @@ BEND = np.dtype(
         ("middle", "i8"),  # a particle
         ("stride", "i8"),  # from its index to that of each neighbour
         ("stiffness", "f8"),  # 0..1: the share of a kink that one substep removes
+        ("damping", "f8"),  # 0..1: likewise, the share of a kink's change
         ("elastic", "f8"),  # m of kink that spring back; the rest stays
         ("kept", "f8"),  # m of kink that have stayed
     ]

@@ -20,7 +20,9 @@ Vector = tuple[float, float, float]
 # No particle moves by more than a small part of a thread's radius in a substep, so no thread can
 # jump through another.
 TOP_SPEED = 0.4  # m/s
-_MOST_CONTACT_FORCE = 2.0  # N from a tool, which would otherwise squeeze thread through thread
+_MOST_CONTACT_FORCE = 1.0  # N from a tool, which would otherwise squeeze thread through thread
+_DEEP, _MOST_PASSES = 0.85, 4  # of the distance at which strands touch; to get them back to that
+_MOST_FRICTION = 0.1  # N at one contact; with more, a tight knot winds its own tension up
 _MOST_PAIRS = 8192
 _RUN = 12  # consecutive links, which are ruled out together in the search for pairs
 _NEIGHBOURS = 2  # links along a strand that touch at rest
@@ -162,21 +164,28 @@ def _solve_links(x: Points, w: Points, links: Records, dt: float) -> None:
             _shift(x, link.b, span, -pull * w[link.b])
 
 
+@_inlined
+def _kink(x: Points, a: int, middle: int, b: int) -> Vector:
+    return _plus(_plus(_row(x, a), _row(x, b), 1.0), _row(x, middle), -2.0)
+
+
 @_compiled
-def _solve_bends(x: Points, w: Points, bends: Records) -> None:
+def _solve_bends(x: Points, before: Points, w: Points, bends: Records) -> None:
     for third in range(3):
         for index in range(third, len(bends), 3):
             bend = bends[index]
             i = bend.middle
             a, b = i - bend.stride, i + bend.stride
-            kink = _plus(_plus(_row(x, a), _row(x, b), 1.0), _row(x, i), -2.0)
+            kink = _kink(x, a, i, b)
             size = math.sqrt(_dot(kink, kink)) + _TINY
             bend.kept = _clip(bend.kept, size - bend.elastic, size)
             weight = w[a] + 4 * w[i] + w[b] + _TINY
-            push = bend.stiffness * (size - bend.kept) / (size * weight)
-            _shift(x, a, kink, -push * w[a])
-            _shift(x, i, kink, 2 * push * w[i])
-            _shift(x, b, kink, -push * w[b])
+            push = _plus(_NOWHERE, kink, bend.stiffness * (size - bend.kept) / size)
+            push = _plus(push, _plus(kink, _kink(before, a, i, b), -1.0), bend.damping)
+            share = 1 / weight
+            _shift(x, a, push, -share * w[a])
+            _shift(x, i, push, 2 * share * w[i])
+            _shift(x, b, push, -share * w[b])
 
 
 @_compiled
@@ -233,9 +242,26 @@ def _push_apart(
             push = min(push, _MOST_CONTACT_FORCE * dt * dt)
         _shove(x, w, first, second, contact, _plus(_NOWHERE, gap, push / distance))
         contact.first, contact.second, contact.weight = pairs[pair, 0], pairs[pair, 1], weight
-        contact.grip = min(first.friction, second.friction) * push
+        friction = min(first.friction, second.friction)
+        contact.grip = min(friction * push, _MOST_FRICTION * dt * dt)
         count += 1
     return count
+
+
+@_compiled
+def _undo_overlaps(x: Points, w: Points, links: Records, contacts: Records) -> None:
+    """Part again the strands that later pushes have driven deep into each other, as in a knot."""
+    for _ in range(_MOST_PASSES):
+        is_clear = True
+        for contact in contacts:
+            first, second = links[contact.first], links[contact.second]
+            gap, least = _gap(x, first, second, contact), _DEEP * (first.radius + second.radius)
+            if _dot(gap, gap) < least * least and w[first.a] > 0.0 and w[second.a] > 0.0:
+                scale = (least / (math.sqrt(_dot(gap, gap)) + _TINY) - 1) / contact.weight
+                _shove(x, w, first, second, contact, _plus(_NOWHERE, gap, scale))
+                is_clear = False
+        if is_clear:
+            return
 
 
 @_compiled
@@ -302,9 +328,10 @@ def advance(  # noqa: PLR0913, PLR0917 - numba takes no object
                     _shift(v, i, _plus(_vector(particles[i].gravity), _row(v, i), -damping), dt)
                 before[i, 0], before[i, 1], before[i, 2] = _row(x, i)
                 _shift(x, i, _row(v, i), dt)
-            _solve_bends(x, w, bends)
+            _solve_bends(x, before, w, bends)
             _solve_links(x, w, links, dt)
             _solve_eyelets(x, w, links, eyelets, dt)
             pressing = _push_apart(x, w, links, pairs[:count], contacts, dt)
             _rub(x, before, w, links, contacts[:pressing])
+            _undo_overlaps(x, w, links, contacts[:pressing])
             _end_substep(x, before, v, particles, dt)

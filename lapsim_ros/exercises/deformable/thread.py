@@ -18,6 +18,7 @@ MOST_TENSION = 0.9
 _MASS = 0.0002  # kg for each particle; real thread is too light to be stiff at this time step
 _FRICTION = 0.25  # With twice as much, a double throw jams.
 _STIFFNESS = 0.1
+_DAMPING = 0.3  # Without it, a tight knot shakes until its strands pass through each other.
 _ELASTIC_KINK = LINK_LENGTH**2 / 0.008  # m; bends below this radius stay, or throws spring open
 _IN_THE_JAWS = 3  # links to either side of a grip, which the jaws do not push away
 SLIPS_OUT = 0.012  # m by which an overloaded grip gives, before it is lost
@@ -38,6 +39,7 @@ class Thread:
         solid = {"radius": RADIUS, "friction": _FRICTION, "kind": Kind.THREAD, "meets": Kind.ALL}
         self.links = particles.link(own[:-1], own[1:], length=LINK_LENGTH, **solid)
         self.bends = particles.stiffen(own, _STIFFNESS, _ELASTIC_KINK)
+        particles.bends["damping"][self.bends] = _DAMPING
         self.cuts: list[int] = []
 
     @property

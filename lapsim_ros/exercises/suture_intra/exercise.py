@@ -24,6 +24,7 @@ from lapsim_ros.operator.move import Move
 from lapsim_ros.operator.two_handed import Hands, Steps
 from lapsim_ros.sim.mechanics import Mechanics, Start
 
+_NEARLY = 0.15  # turns that a wrap may lack
 _NEAR = 0.01  # m from the wrapping place
 
 
@@ -56,7 +57,7 @@ class SutureIntra(Suture):
         if held_by(seen, side) != NEEDLE:
             return f"{ORDINALS[done].capitalize()} throw: take the needle with the {side} tool"
         jaws, place = seen.tool(side.other).contact, wrapping_place(self.drain.top, side)
-        on_tool = round(wraps(seen, side.other))
+        on_tool = int(wraps(seen, side.other) + _NEARLY)
         if seen.holds(side.other) or (not on_tool and math.dist(jaws[:2], place[:2]) > _NEAR):
             return f"Hold the empty {side.other} tool low over its circle"
         if (missing := turns - on_tool) > 0:

@@ -31,6 +31,7 @@ _WRAP_BEHIND = 0.008  # m from the jaws, up the tool
 _WRAP_SPEED = 2.6  # rad/s
 _TAIL_HOLD = 4  # particles from the end
 _TAUT = 0.45  # N
+_FIRMING, _FIRMEST = 0.2, 0.8  # N/s and N, for a throw that will not go down
 _TAUT_SECONDS = 0.8
 _UNEVEN = 0.15  # N by which one end may be tauter, which drags the drain
 _PULLING = ((0.03, 0.12), (0.016, 0.008))  # N of pull, and the m/s at which it goes on then
@@ -102,6 +103,8 @@ def _wrap(hands: Hands, hand: Hand, other: Hand, turns: int, place: Points) -> S
         while bearing > end:
             bearing -= _WRAP_SPEED * hand.arm.seconds
             hand.head_for(_beside(hands, hand, other, bearing), 0.08)
+            if not hands.seen.holds(hand.side):
+                raise StuckError
             yield
         yield from hand.wait(0.5)
         if wraps(hands.seen, other.side) > turns - 0.5:
@@ -135,18 +138,20 @@ def _tighten(hands: Hands, hand: Hand, other: Hand, stitch: Points, mirror: Poin
     yield from other.sweep(stitch + 0.012 * UP, speed=0.04)
     ways = {hand: mirror * _NEEDLE_WAY, other: mirror * _TAIL_WAY}
     reaches = {hand: 0.04, other: 0.012}
-    taut = 0.0
-    for _ in hand.attempt(10.0):
+    taut, firmness = 0.0, _TAUT
+    for _ in hand.attempt(14.0):
         if taut > _TAUT_SECONDS:
             break
         pulls = {each: _pull(hands, each) for each in ways}
-        wanted = min(_TAUT, min(pulls.values()) + _UNEVEN)
+        wanted = min(firmness, min(pulls.values()) + _UNEVEN)
         for each, way in ways.items():
             lack = np.clip(1.5 * (1 - pulls[each] / wanted), -1.0, 1.0)
             reaches[each] += np.interp(pulls[each], *_PULLING) * lack * each.arm.seconds
             each.head_for(stitch + reaches[each] * way)
         is_down = hands.view.task.totals.objects_completed > before
-        taut += hand.arm.seconds * (1.0 if is_down else 0.3) * (min(pulls.values()) > 0.7 * _TAUT)
+        if min(pulls.values()) > 0.7 * _TAUT:
+            taut += hand.arm.seconds * (1.0 if is_down else 0.2)
+            firmness = min(firmness + _FIRMING * hand.arm.seconds * (not is_down), _FIRMEST)
         if not all(map(hands.seen.holds, Side)):
             raise StuckError
         yield

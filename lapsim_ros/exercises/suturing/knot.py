@@ -17,7 +17,7 @@ from lapsim_ros.exercises.suturing.holes import stitches
 NEAR = 0.012  # m from the stitch, within which a throw is part of its knot
 # The metres of thread in a knot that has been pulled tight and let go, besides twice the stitch's
 # width: for its first throw, for each further one, and for each further turn of a throw.
-_FIRST_THROW, _FURTHER_THROW, _FURTHER_TURN = 0.005, 0.011, 0.005
+_FIRST_THROW, _FURTHER_THROW, _FURTHER_TURN = 0.007, 0.01, 0.005
 
 
 class Throw(NamedTuple):

@@ -27,7 +27,7 @@ _MASS = 0.0005  # kg for each particle
 _GRAVITY = (0.0, 0.0, -1.5)  # m/s²
 _TYING_HOLD = math.radians(10)
 _LEAST_BITE = 0.2  # of the needle's diameter; a flatter needle only scrapes
-_SEATING_SECONDS = 0.5
+_SEATING_SECONDS = 0.6
 
 
 class _Seat(NamedTuple):
@@ -62,8 +62,8 @@ class Needle:
         self.holders: list[ToolBody] = []
         self.bite: Bite | None = None
         self.is_tying = self._is_away = False
-        self._seat = self._unseated = _Seat(sewing.orientation, 0.0, np.zeros(3))
-        self._seated = 0.0  # the share of the way from `_unseated` to its posture
+        self._seat = _Seat(sewing.orientation, 0.0, np.zeros(3))
+        self._seated = 0.0  # the share of the way to its posture that it has gone
         self._turn = self._turn_unrolled = 0.0  # rad; of a needle in tissue
 
     def gap_to(self, tool: ToolBody) -> float:
@@ -143,7 +143,7 @@ class Needle:
         hold = self._nearest_hold(tool)[0]
         held = self._centre + arc.turned(self._orientation, arc.on_circle(hold))
         self._seat = _Seat(self._orientation, hold, held - tool.points.contact)
-        self._unseated, self._seated = self._seat, 0.0
+        self._seated = 0.0
         self._turn_unrolled = self._turn - tool.twist
 
     def _carry(self, tool: ToolBody, other: ToolBody, seconds: float) -> None:
@@ -151,10 +151,11 @@ class Needle:
         jaws, posture = np.array(tool.points.contact), self._posture(tool, other)
         was_above = self._centre[2] + RADIUS * math.sin(self._turn) >= self._surface
         can_pierce = self._seated == 1 and was_above and not self.is_tying
-        self._seat = _between(self._unseated, posture, self._seated)
-        if self._seated < 1:
+        if self._seated == 1:
+            self._seat = posture
+        else:
             share = min(self._seated + seconds / _SEATING_SECONDS, 1.0)
-            further = _between(self._unseated, posture, share)
+            further = _between(self._seat, posture, (share - self._seated) / (1 - self._seated))
             if self.is_tying or _lowest(further) >= min(
                 self._surface - jaws[2], _lowest(self._seat)
             ):
@@ -185,7 +186,7 @@ class Needle:
         self._place(jaws)
         bite.follow(self._centre, self._turn)
         if bite.is_over:
-            self.bite, self._unseated, self._seated = None, self._seat, 0.0
+            self.bite, self._seated = None, 0.0
 
     def _place(self, jaws: Points) -> None:
         self._orientation, hold, offset = self._seat
@@ -193,8 +194,6 @@ class Needle:
 
 
 def _between(start: _Seat, end: _Seat, share: float) -> _Seat:
-    if share == 1:
-        return end
     first, second = np.array(start.orientation), np.array(end.orientation)
     mixed = (1 - share) * first + math.copysign(share, first @ second) * second
     return _Seat(
