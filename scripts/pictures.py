@@ -33,8 +33,9 @@ _PERIOD = 0.1  # s between frames
 _WINDOW = (1280, 800)
 _SHOWN_AT = 4.0  # s on the task clock
 _LATE_SHARE = 0.7  # of a demo with cloth or thread, which has little to show at first
+_CLOSE_UPS = dict.fromkeys(("needle", "suture_intra", "suture_extra"), (240, 200, 680, 530))
 # Where another moment tells more.
-_SHARES = {"loop": 0.45, "needle": 0.33, "suture_intra": 0.385, "suture_extra": 0.59}
+_SHARES = {"loop": 0.45, "needle": 0.33, "suture_intra": 0.385, "suture_extra": 0.625}
 _CLIPS = {"structured": 5.0, "wire": 4.0, "beans": 4.0}  # s of each in the animation
 
 
@@ -71,7 +72,8 @@ def draw_exercise(task: str) -> None:
         moment = _SHARES.get(task, _LATE_SHARE) * max(seconds(seen) for seen, _ in play(task))
     situation = next(seen for seen, _ in play(task) if seconds(seen) >= moment)
     with closing(View(situation)) as view:
-        picture = Image.fromarray(view.picture((880, 660))).resize((440, 330), Image.LANCZOS)
+        whole = Image.fromarray(view.picture((880, 660)))
+    picture = whole.resize((440, 330), Image.LANCZOS, _CLOSE_UPS.get(task))
     picture.save(folder / "picture.png", optimize=True)
 
 

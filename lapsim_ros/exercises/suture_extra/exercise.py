@@ -34,6 +34,7 @@ class SutureExtra(Suture):
         {Side.LEFT: (NEEDLE_DRIVER, SCISSORS), Side.RIGHT: (NEEDLE_DRIVER, KNOT_PUSHER)}
     )
     turns = (1, 1, 1)
+    field_of_view = math.radians(29)
     thread_length, winding = 0.18, 1.85
     time_limit = episode_seconds = 420.0
 

@@ -33,6 +33,7 @@ class SutureIntra(Suture):
 
     instruments = MappingProxyType(dict.fromkeys(Side, (NEEDLE_DRIVER, SCISSORS)))
     turns = (2, 1, 1)
+    field_of_view = math.radians(35)  # with room to pull the knot tight
     thread_length, winding = 0.12, 1.25
     time_limit = episode_seconds = 600.0
 

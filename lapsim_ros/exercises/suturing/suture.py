@@ -49,13 +49,14 @@ class Suture(SewingExercise):
 
     counted = "steps"
     turns: ClassVar[tuple[int, ...]]  # that each throw should have
+    field_of_view: ClassVar[float]  # rad
     thread_length: ClassVar[float]  # m
     winding: ClassVar[float]  # rad by which the thread's waves turn to either side, as it lies
 
     @classmethod
     def describe_box(cls, settings: SimulatorSettings) -> Description:
-        """Return the box for suturing, with room to pull a knot tight."""
-        return suturing_box(super().describe_box(settings), 0.22, 0.12, math.radians(35))
+        """Return the box for suturing, in its own field of view."""
+        return suturing_box(super().describe_box(settings), 0.22, 0.12, cls.field_of_view)
 
     def set_up(self) -> None:
         """Lay out the drain, and the needle with its thread."""
