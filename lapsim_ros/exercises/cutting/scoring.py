@@ -20,7 +20,7 @@ def sector_of(angles: Points) -> Points:
 
 
 class Work:
-    """the cuts so far, in flat coordinates.
+    """The cuts so far, in flat coordinates.
 
     Attributes:
         places: Where links were cut.
@@ -66,7 +66,7 @@ class Work:
     def fault(self) -> str:
         """Return why no disc can come of this, if none can."""
         if self._outside.min(initial=0.0) < -RUINOUS:
-            return "The cut went far into the disc"
+            return "the cut went far into the disc"
         _, outside = self._layout.polar(self._layout.weave.flat[self._piece])
         if self.is_free and outside.max() > RUINOUS:
             return "the piece that came free is much larger than the disc"

@@ -23,6 +23,7 @@ from lapsim_ros.sim.settings import PRACTICE
 
 _RAISED = np.array((0.016, -0.004, 0.024))  # m from the stitch, where the demonstrator forms throws
 _ASIDE = np.array((-0.015, 0.0, 0.0))  # and where its left tool keeps out of the way
+_FURTHEST = 0.05  # m from the stitch, at which the thread is sure to suffice for a throw
 _TWIST = 0.4  # rad
 _PUSHING = 0.014  # m/s
 
@@ -33,8 +34,8 @@ class SutureExtra(Suture):
     instruments = MappingProxyType(
         {Side.LEFT: (NEEDLE_DRIVER, SCISSORS), Side.RIGHT: (NEEDLE_DRIVER, KNOT_PUSHER)}
     )
-    turns = (1, 1, 1)
-    field_of_view = math.radians(29)
+    turns, steps_with_drivers = (1, 1, 1), 1
+    field_of_view = math.radians(31)
     thread_length, winding = 0.18, 1.85
     time_limit = episode_seconds = 420.0
 
@@ -54,14 +55,16 @@ class SutureExtra(Suture):
         if self.in_hand[Side.RIGHT] != KNOT_PUSHER.name:
             colour = STAND_COLOURS[Side.RIGHT]
             return f"Rest the empty right tool on the {colour} stand, for the knot pusher"
-        if self._throws_formed(seen) > len(self.throws):
+        if self._throws_formed(seen) > len(self.knot.throws):
             return "Keep your hand open, and push the throw down onto the stitch"
-        if math.dist(seen.tool(Side.RIGHT).contact, self.drain.top) < 1.1 * ROOM:
-            return "Lift the pusher away from the stitch"
-        throw = f"pinch and open, to form the {ORDINALS[len(self.throws)]} throw"
-        if self.level == PRACTICE or not self.throws:
+        distance = math.dist(seen.tool(Side.RIGHT).contact, self.drain.top)
+        if not 1.1 * ROOM < distance < _FURTHEST:
+            near = distance < _FURTHEST
+            return "Lift the pusher away from the stitch" if near else "Bring the pusher nearer"
+        throw = f"pinch and open, to form the {ORDINALS[len(self.knot.throws)]} throw"
+        if self.level == PRACTICE or not self.knot.throws:
             return throw.capitalize()
-        return f"Twist {'clockwise' if self.throws[-1].hand > 0 else 'anticlockwise'}, {throw}"
+        return f"Twist {'clockwise' if self.knot.throws[-1].hand > 0 else 'anticlockwise'}, {throw}"
 
     def tying_move(self, seen: Snapshot, done: int) -> Move:  # noqa: ARG002
         """Return the pusher's move."""

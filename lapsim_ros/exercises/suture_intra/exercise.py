@@ -32,7 +32,7 @@ class SutureIntra(Suture):
     """Stitch a slit drain through two dots, and tie a 2-1-1 knot with the instruments."""
 
     instruments = MappingProxyType(dict.fromkeys(Side, (NEEDLE_DRIVER, SCISSORS)))
-    turns = (2, 1, 1)
+    turns, steps_with_drivers = (2, 1, 1), 4
     field_of_view = math.radians(35)  # with room to pull the knot tight
     thread_length, winding = 0.12, 1.25
     time_limit = episode_seconds = 600.0
@@ -49,7 +49,7 @@ class SutureIntra(Suture):
 
     def tying_prompt(self, seen: Snapshot) -> str:
         """Tell the trainee the next step of the next throw."""
-        done = len(self.throws)
+        done = len(self.knot.throws)
         side, turns = _needle_hand(done), self.turns[done]
         if not done and has_long_tail(seen):
             return "Pull the thread through, until only a short tail is left"
@@ -69,7 +69,7 @@ class SutureIntra(Suture):
     def marks(self) -> Iterator[Circle]:
         """Circle the place to hold the empty tool over, in its colour, while a throw is due."""
         if 0 < self.completed <= len(self.turns):
-            side = _needle_hand(len(self.throws))
+            side = _needle_hand(len(self.knot.throws))
             place = Point(*wrapping_place(self.drain.top, side).tolist())
             colour = palette.fractions(palette.SIDES[side.other])
             yield Circle(place, 0.007, colour, line_width=0.001, is_aid=True)

@@ -85,7 +85,10 @@ class Bite:
                 self.holes.append(leaving)
         elif leaving.angle < -_PRICK:
             self.holes.pop()
-        elif not entry.is_passed and (is_lifted or math.dist(entry.at, leaving.at) < TORN_THROUGH):
+        elif entry.is_passed:
+            if is_lifted:  # The rest is ripped out through the exit hole.
+                leaving.at, leaving.angle = leaving.at + (entry.at - leaving.at) / 4, math.tau
+        elif is_lifted or math.dist(entry.at, leaving.at) < TORN_THROUGH:
             entry.at = leaving.at = (entry.at + leaving.at) / 2
             self.is_torn = True
 

@@ -13,9 +13,11 @@ from lapsim_ros.exercises.deformable.reading import instrument, points_of, state
 from lapsim_ros.exercises.deformable.thread import THREAD
 from lapsim_ros.exercises.suturing.knot import in_the_drain
 from lapsim_ros.exercises.suturing.sewing_skills import UP, close_on, stand_back
+from lapsim_ros.operator.move import outward
 from lapsim_ros.operator.two_handed import Hand, Hands, Steps
 
 _EASING = 0.15  # of the way to the knot, for a hand that still holds an end
+_APPROACH = np.array((-0.016, 0.012, 0.02))  # m from the right stand; far enough to begin anew
 _STUB = 0.016  # m from the knot to where an end is cut
 
 
@@ -24,7 +26,7 @@ def exchange(hands: Hands, hand: Hand, stand: Point, wanted: Tool) -> Steps:
     if hands.seen.holds(hand.side):
         yield from hand.work_jaws(1.0)
     while (before := instrument(hands.seen, hand.side)) != wanted.name:
-        yield from hand.sweep(stand + 0.028 * UP)
+        yield from hand.sweep(np.add(stand, _APPROACH * (outward(hand.side), 1.0, 1.0)))
         hand.head_for(stand + 0.006 * UP)
         yield from hand.until(lambda: instrument(hands.seen, hand.side) != before)
 

@@ -71,7 +71,7 @@ class Needle:
         return self._nearest_hold(tool)[1]
 
     def take(self, tool: ToolBody) -> None:
-        """Let a tool hold it. It follows the first of two holders."""
+        """Let a tool hold it. It follows the first of two holders, and can slip from the second."""
         tool.holding = NEEDLE
         self.holders.append(tool)
         if len(self.holders) == 1:
@@ -85,6 +85,9 @@ class Needle:
     def step(self, tools: Mapping[Side, ToolBody], seconds: float) -> None:
         """Move with the holder, during the coming step."""
         leader = self.holders[:1]
+        for tool in self.holders[1:]:
+            if self.gap_to(tool) > 2 * self._handling.reach:
+                tool.let_go()
         self.holders = [tool for tool in self.holders if tool.holding == NEEDLE]
         if self.holders and self.holders[:1] != leader:
             self._grip(self.holders[0])

@@ -1,9 +1,8 @@
 """The rules that both sutures share: a stitch in a slit drain, three throws, and the ends cut."""
 
-import itertools
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -17,18 +16,19 @@ from lapsim_ros.core.types.objects import ObjectStates, Snapshot
 from lapsim_ros.core.types.scoring import Metric
 from lapsim_ros.core.types.task import TaskStatus
 from lapsim_ros.exercises.deformable.exercise import STAND_COLOURS, strand
-from lapsim_ros.exercises.deformable.instruments import SCISSORS
+from lapsim_ros.exercises.deformable.instruments import NEEDLE_DRIVER, SCISSORS
 from lapsim_ros.exercises.deformable.reading import instrument, points_of, state_of, touch_of
 from lapsim_ros.exercises.deformable.thread import LINK_LENGTH, RADIUS, THREAD
 from lapsim_ros.exercises.event import Event
 from lapsim_ros.exercises.objective import Objective
 from lapsim_ros.exercises.suturing import arc
 from lapsim_ros.exercises.suturing.box import suturing_box
-from lapsim_ros.exercises.suturing.cutting_skills import cut_an_end
+from lapsim_ros.exercises.suturing.cutting_skills import cut_an_end, exchange
 from lapsim_ros.exercises.suturing.drain import DOTS, DRAIN, SLIT_WIDTH, Drain, gap_of
 from lapsim_ros.exercises.suturing.exercise import SewingExercise
 from lapsim_ros.exercises.suturing.holes import stitch_figure, stitches
-from lapsim_ros.exercises.suturing.knot import Throw, in_the_drain, read_tie, throws_of
+from lapsim_ros.exercises.suturing.knot import in_the_drain
+from lapsim_ros.exercises.suturing.knot_judge import KnotJudge
 from lapsim_ros.exercises.suturing.sewing_skills import sew
 from lapsim_ros.operator.demonstrator import Demonstrator
 from lapsim_ros.operator.move import Move
@@ -36,7 +36,6 @@ from lapsim_ros.operator.two_handed import Hands, Steps, TwoHandedDemonstrator
 from lapsim_ros.sim.settings import SimulatorSettings
 
 ORDINALS = ("first", "second", "third")
-SECURE_SLACK = 0.008  # m
 
 _PULLS_OFF = 0.75  # N on the drain
 _PULLING_OFF_SECONDS = 1.5
@@ -50,6 +49,7 @@ class Suture(SewingExercise):
     counted = "steps"
     turns: ClassVar[tuple[int, ...]]  # that each throw should have
     field_of_view: ClassVar[float]  # rad
+    steps_with_drivers: ClassVar[int]  # the first so many need two needle drivers
     thread_length: ClassVar[float]  # m
     winding: ClassVar[float]  # rad by which the thread's waves turn to either side, as it lies
 
@@ -64,10 +64,9 @@ class Suture(SewingExercise):
         self.drain = Drain(self.on_board(chance(-0.003, 0.003), chance(-0.013, -0.007)))
         self.lay_needle(self.drain.top, self.drain.has_rubber, bites=1)
         self.total = len(self.turns) + 2
-        self.throws: list[Throw] = []
-        self._is_sewn = self._is_cut = self._is_tangled = False
-        self._candidate: list[Throw] | None = []
-        self._slack, self._gap = math.nan, SLIT_WIDTH
+        self.knot = KnotJudge(self.turns)
+        self._is_sewn = self._is_cut = False
+        self._gap = SLIT_WIDTH
         self._read_at = self._dragged = 0.0
         self._prompt = self.sewing_prompt
 
@@ -141,13 +140,15 @@ class Suture(SewingExercise):
                 self.failure = "the drain was pulled off"
             elif self.seconds >= self._read_at + _READING_PERIOD:
                 self._read_at = self.seconds
-                yield from self._judge_knot(seen.objects)
-                yield from self._judge_cuts(seen.objects, cuts)
+                yield from self._judge_knot(seen.objects, cuts)
                 self._prompt = self._next_tying_step(seen, cuts)
-        self.completed = self._is_sewn + min(len(self.throws), len(self.turns)) + self._is_cut
+        down = min(len(self.knot.throws), len(self.turns))
+        self.completed = self._is_sewn + down + self._is_cut
 
     def prompt(self) -> str:
         """Teach the stitch, each throw and the cut step by step."""
+        for side in self._hands_with_scissors_too_early(self.completed, self.in_hand):
+            return f"Rest the scissors on the {STAND_COLOURS[side]} stand, for a needle driver"
         return "Ease off: the drain is coming away" if self._dragged else self._prompt
 
     def metrics(self) -> Iterator[Metric]:
@@ -155,10 +156,12 @@ class Suture(SewingExercise):
         off_dots, _, tearing = super().metrics()
         yield off_dots
         yield Metric("gap", self._gap, "m", "Width of the slit at the stitch.")
-        yield Metric("slack", self._slack, "m", "Thread in the knot beyond what a tight one has.")
+        yield Metric(
+            "slack", self.knot.slack, "m", "Thread in the knot beyond what a tight one has."
+        )
         yield Metric(
             "secure",
-            not self._faults_of_knot(),
+            not self.knot.faults(),
             "",
             "1 if the knot has the throws that were asked for, and is square and tight; else 0.",
         )
@@ -182,6 +185,9 @@ class Suture(SewingExercise):
     def _script(self, hands: Hands) -> Steps:
         yield from hands.left.wait(0.3)  # to see what the last step has come to
         done = hands.view.task.totals.objects_completed
+        in_hand = {side: instrument(hands.seen, side) for side in Side}
+        for side in self._hands_with_scissors_too_early(done, in_hand):
+            yield from exchange(hands, hands[side], self.stand_place(side), NEEDLE_DRIVER)
         if not done:
             yield from sew(hands, self.drain.dots, self.sewing.handling)
         elif done <= len(self.turns):
@@ -189,62 +195,47 @@ class Suture(SewingExercise):
         else:
             yield from self.cut(hands)
 
+    def _hands_with_scissors_too_early(self, done: int, in_hand: Mapping[Side, str]) -> list[Side]:
+        is_early = done < self.steps_with_drivers
+        return [side for side in Side if is_early and in_hand[side] == SCISSORS.name]
+
     def _judge_stitch(self, seen: Snapshot) -> Iterator[Event]:
         stitch, self._prompt = self.new_stitch(seen), self.sewing_prompt
         if stitch:
             dots = points_of(seen.objects, DOTS)
-            self.failure = self.fault_of(stitch, dots)
+            on_lips = (stitch.made[:, 0] - dots[:, 0].mean()) * (1, -1) > SLIT_WIDTH / 2
+            missed = "the stitch missed one side of the slit" * (not on_lips.all())
+            self.failure = self.fault_of(stitch, dots) or missed
             self._is_sewn = not self.failure
             yield from self.accept(stitch, dots) if self._is_sewn else ()
 
-    def _judge_knot(self, objects: ObjectStates) -> Iterator[Event]:
-        """Count a throw once it is tight, and has looked the same twice."""
-        tie = read_tie(objects)
-        before, self._candidate = self._candidate, throws_of(tie.knot, self.throws)
-        if (throws := self._candidate) != before:
+    def _judge_knot(self, objects: ObjectStates, cuts: tuple[int, ...]) -> Iterator[Event]:
+        """Count the throws. Fail a knot that is cut too soon, and end when both ends are cut."""
+        knot, down = self.knot, len(self.knot.throws)
+        if not knot.read(objects):
             return
-        self._is_tangled = throws is None
-        if throws is None:
+        if len(knot.throws) > down:
+            yield Event.success(f"Throw {len(knot.throws)} is down")
+        if not cuts:
             return
-        self._slack = tie.slack(throws) if throws else math.nan
-        if len(throws) > len(self.throws) and self._slack <= SECURE_SLACK:
-            yield Event.success(f"Throw {len(throws)} is down")
-            self.throws = throws
-
-    def _judge_cuts(self, objects: ObjectStates, cuts: tuple[int, ...]) -> Iterator[Event]:
-        inside = in_the_drain(objects)
-        if {cut < inside for cut in cuts} != {True, False}:
-            return
-        self.throws = self._candidate or []
-        if len(self.throws) < len(self.turns):
-            missing = f"the knot has {len(self.throws)} of its {len(self.turns)} throws"
-            self.failure = "the knot is a tangle" if self._candidate is None else missing
+        self.failure, inside = knot.cut(), in_the_drain(objects)
+        if self.failure or {cut < inside for cut in cuts} != {True, False}:
             return
         self._is_cut = True
         yield Event.success("Both ends are cut")
-        yield from map(Event.penalty, self._faults_of_knot())
+        yield from map(Event.penalty, knot.faults())
         if self._gap > self.sewing.handling.tolerance:
             yield Event.penalty(f"The slit gapes by {1000 * self._gap:.1f} mm")
 
-    def _faults_of_knot(self) -> list[str]:
-        throws = self.throws
-        faults = {
-            "A throw has too few turns": len(throws) < len(self.turns)
-            or any(throw.turns < turns for throw, turns in zip(throws, self.turns, strict=False)),
-            "It is a granny knot: two throws in a row have the same hand": any(
-                a.hand == b.hand for a, b in itertools.pairwise(throws)
-            ),
-            "The knot is slack": self._slack > SECURE_SLACK,
-        }
-        return [fault for fault, found in faults.items() if found]
-
     def _next_tying_step(self, seen: Snapshot, cuts: tuple[int, ...]) -> str:
-        if self._is_tangled:
+        if cuts:
+            return "Cut the other end"
+        if self.knot.found is None:
             return "The thread is tangled. Pull it tight, or retry"
-        if len(self._candidate or ()) > len(self.throws):
+        if self.knot.needs_tightening:
             return "Tighten the throw a little more"
-        if len(self.throws) < len(self.turns):
+        if not self.knot.is_whole:
             return self.tying_prompt(seen)
         if SCISSORS.name not in self.in_hand.values():
             return f"Rest the empty left tool on the {STAND_COLOURS[Side.LEFT]} stand, for scissors"
-        return "Cut the other end" if cuts else "Cut both ends, a little way from the knot"
+        return "Cut both ends, a little way from the knot"

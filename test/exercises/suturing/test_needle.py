@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -82,6 +83,34 @@ def test_a_needle_that_is_dragged_tears_beyond_the_give_and_one_that_is_lifted_t
     player.shift(RIGHT, (0, 0, 20))
     assert not in_tissue(player)
     assert player.done == 0
+
+
+def test_a_needle_that_is_ripped_out_by_its_point_counts_with_a_tear():
+    player = Sewer(Needle)
+    player.demonstrate(until=lambda: player.body(NEEDLE).holders == (LEFT,))
+    player.shift(LEFT, (0, 0, 25), seconds=2.0)
+    assert not in_tissue(player)
+    assert player.done == 1
+    assert any("tore" in penalty for penalty in player.penalties)
+
+
+def test_the_second_holder_loses_a_needle_that_it_moves_away_from():
+    player = Sewer(Needle)
+    player.demonstrate(until=lambda: len(player.body(NEEDLE).holders) == 2)
+    player.shift(LEFT, (-25, 0, 5))
+    assert player.body(NEEDLE).holders == (RIGHT,)
+
+
+def test_flailing_with_the_needle_in_tissue_stays_finite_and_completes_nothing():
+    player, chance = Sewer(Needle), random.Random(1)
+    player.demonstrate(until=lambda: in_tissue(player))
+    for _ in range(30):
+        for side in api.Side:
+            place = player.exercise.dots(0)[0] + [chance.uniform(-12, 12) * MM for _ in "xyz"]
+            jaw, roll = chance.choice((0, 0, 1)), chance.uniform(-2, 2)
+            player.go(side, place, jaw, seconds=0.2, up=12 * MM, roll=roll)
+        assert math.dist(player.body(NEEDLE).position, player.exercise.sewing.top) < 0.06
+    assert not player.seen.done
 
 
 def test_a_needle_that_is_let_go_falls_flat_and_can_be_taken_again():

@@ -12,6 +12,8 @@ from lapsim_ros.exercises.suture_extra.exercise import SutureExtra
 from lapsim_ros.exercises.suture_intra.exercise import SutureIntra
 from lapsim_ros.exercises.suture_intra.tying import draw_through, throw
 from lapsim_ros.exercises.suturing.knot import Throw, read_tie
+from lapsim_ros.exercises.suturing.sewing_skills import sew
+from lapsim_ros.operator.two_handed import TwoHandedDemonstrator
 from lapsim_ros.recording.bags.reader import Bag
 from support.suturing import Sewer, nearest_strands
 
@@ -81,8 +83,25 @@ def test_the_first_throw_has_as_many_turns_as_the_thread_went_round(turns):
 
     player = Sewer(Wrapping)
     player.demonstrate(until=lambda: player.done == 2, seconds=40)
-    assert player.exercise.throws == [Throw(turns, -1)]
+    assert player.exercise.knot.throws == [Throw(turns, -1)]
     assert any("over and round the left jaws, twice" in prompt for prompt in player.prompts)
+
+
+def test_a_stitch_that_goes_in_by_the_slit_fails():
+    class Aside(SutureIntra):
+        def make_demonstrator(self):
+            dots = self.drain.dots - np.array([4.5 * MM, 0, 0])
+            return TwoHandedDemonstrator(lambda hands: sew(hands, dots, self.sewing.handling))
+
+    player = Sewer(Aside, level="practice").demonstrate(seconds=20)
+    assert player.seen.result.reason == "failed: the stitch missed one side of the slit"
+
+
+def test_scissors_that_are_taken_too_early_are_asked_back():
+    player = Sewer(SutureIntra)
+    player.go(RIGHT, player.exercise.stand_place(RIGHT), up=2 * MM, jaw=0.3, seconds=2.0)
+    assert player.seen.status.prompt.startswith("Rest the scissors on the orange stand")
+    assert player.demonstrate(until=lambda: player.done, seconds=30).done == 1
 
 
 def test_pulling_one_end_warns_and_then_pulls_the_drain_off():
