@@ -96,7 +96,7 @@ def test_the_bridge_stays_still_if_the_simulator_takes_it_up_all_the_same(bench)
     bench.ports.publisher(topics.CHOICE).publish(
         TaskChoice(task="targets", level="standard", number=1)
     )
-    bench.run(0.3)
+    bench.run(1.5)  # Another box comes with another source, which must first settle.
     assert "trocar in another place" in bench.call(topics.ENABLE_SERVOS).message
     assert (bench.state.state, bench.pose) == (BridgeState.DISABLED, bench.near(before))
 

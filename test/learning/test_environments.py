@@ -22,7 +22,7 @@ GOAL, WAY_TO_GOAL = slice(20, 23), slice(23, 26)
 
 
 def make(task, **options):
-    return gymnasium.make(f"LapSim/{task.title()}-v0", **options)
+    return gymnasium.make(f"LapSim/{task.title().replace('_', '')}-v0", **options)
 
 
 def play(env, seed, policy=None):

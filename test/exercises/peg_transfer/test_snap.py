@@ -26,7 +26,7 @@ class Table:
             self.poses[Side(side)] = pose_for_contact(self.description, Side(side), point, jaw=jaw)
         drives = {side: Drive(pose, 0.0) for side, pose in self.poses.items()}
         self.mechanics.step(drives, StepInputs(physics_steps=16))
-        self.tools, _, self.rings, _ = self.mechanics.read()
+        self.tools, _, self.rings, *_ = self.mechanics.read()
         return self.rings[0]
 
     def carry(self, point, ring=0):
