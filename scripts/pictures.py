@@ -35,7 +35,9 @@ _SHOWN_AT = 4.0  # s on the task clock
 _LATE_SHARE = 0.7  # of a demo with cloth or thread, which has little to show at first
 _CLOSE_UPS = dict.fromkeys(("needle", "suture_intra", "suture_extra"), (240, 200, 680, 530))
 # Where another moment tells more.
-_SHARES = {"loop": 0.45, "needle": 0.33, "suture_intra": 0.385, "suture_extra": 0.625}
+_SHARES = {"loop": 0.45, "needle": 0.33, "suture_intra": 0.385, "suture_extra": 0.605}
+_SPEED_UP = 4
+_CLIP_VIEWS = dict.fromkeys(_CLOSE_UPS, (160, 140, 720, 560))
 _CLIPS = {"structured": 5.0, "wire": 4.0, "beans": 4.0}  # s of each in the animation
 
 
@@ -75,6 +77,22 @@ def draw_exercise(task: str) -> None:
         whole = Image.fromarray(view.picture((880, 660)))
     picture = whole.resize((440, 330), Image.LANCZOS, _CLOSE_UPS.get(task))
     picture.save(folder / "picture.png", optimize=True)
+    if issubclass(exercise, DeformableExercise):
+        draw_animation(task)
+
+
+def draw_animation(task: str) -> None:
+    """Save a whole demo of an exercise with cloth or thread, at four times its speed."""
+    frames, view = [], None
+    for number, (situation, _) in enumerate(play(task)):
+        view = view or View(situation)
+        if situation.phase is Phase.RUNNING and number % _SPEED_UP == 0:
+            whole = Image.fromarray(view.picture((880, 660)))
+            frames.append(whole.resize((480, 360), Image.LANCZOS, _CLIP_VIEWS.get(task)))
+    view.close()
+    first, *rest = frames
+    timing = {"duration": round(1000 * _PERIOD), "loop": 0}
+    first.save(IMAGES / f"{task}.webp", save_all=True, append_images=rest, quality=45, **timing)
 
 
 def draw_manual() -> None:
