@@ -41,6 +41,10 @@ def sew(hands: Hands, dots: Points, handling: Handling) -> Steps:
             yield from _pierce(hands, dots)
         else:
             yield from fetch_needle(hands, right, dots.mean(axis=0) + 0.016 * UP)
+    elif needle.holders == (right.side,) and _hold_of(hands, right) < math.pi / 2:
+        # It pricked as it was passed, and these jaws are too near the point to drive it.
+        right.head_for(right.jaws + 0.01 * UP)
+        yield from right.until(lambda: not is_in_tissue(hands.seen), patience=2.0)
     elif len(aiming_spots(seen.objects)) or (Side.LEFT not in needle.holders and is_buried):
         if needle.holders != (right.side,):
             yield from take_needle(hands, right, DRIVING_HOLD)
@@ -130,6 +134,12 @@ def _point(seen: Snapshot) -> Points:
     return along_needle(seen.body(NEEDLE), 0.0)
 
 
+def _hold_of(hands: Hands, hand: Hand) -> float:
+    """Return the angle along the needle that is nearest to a hand's jaws."""
+    gaps = np.linalg.norm(along_needle(hands.seen.body(NEEDLE), _HOLDS) - hand.jaws, axis=1)
+    return float(_HOLDS[gaps.argmin()])
+
+
 def _push(hands: Hands, rolling: float) -> Steps:
     """Orbit and roll along the needle's way, until its point stands well clear."""
     hand = hands.right
@@ -151,8 +161,7 @@ def _centre_of_orbit(hands: Hands, hand: Hand) -> Points:
         bites = stitches(objects).values()
         leaving = min(bites, key=lambda bite: math.dist(bite.torn_to[0], entry)).torn_to[1]
     height = math.sqrt(max(RADIUS**2 - (entry[0] - leaving[0]) ** 2 / 4, 0.0))
-    to_jaws = hand.jaws - along_needle(hands.seen.body(NEEDLE), _HOLDS)
-    grip = to_jaws[np.linalg.norm(to_jaws, axis=1).argmin()]
+    grip = hand.jaws - along_needle(hands.seen.body(NEEDLE), _hold_of(hands, hand))
     return np.asarray((entry + leaving) / 2 + height * UP + grip)
 
 
